@@ -1,0 +1,63 @@
+"""Validation of arguments."""
+
+import math
+from numbers import Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._errors import InputError
+from ._types import Array, Seed
+
+
+def whole_number(value: float, name: str, least: int = 1) -> int:
+    """``value`` as an int; 1e6 counts as whole."""
+    is_whole = _is_finite_number(value) and value == int(value)
+    if not is_whole or value < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return int(value)
+
+
+def positive_number(value: float, name: str) -> float:
+    if not _is_finite_number(value) or value <= 0:
+        raise InputError(f"{name} must be a positive, finite number, not {value!r}")
+    return float(value)
+
+
+def _is_finite_number(value: float) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def seed_sequence(seed: Seed) -> np.random.SeedSequence:
+    try:
+        return np.random.SeedSequence(seed)
+    except (TypeError, ValueError):
+        raise InputError(f"seed must be a whole number of at least 0, not {seed!r}") from None
+
+
+def real_array(values: ArrayLike, name: str) -> Array:
+    """``values`` as an array of real numbers, not copied and in its own precision."""
+    if np.ma.is_masked(values):
+        raise InputError(f"{name} has masked values")
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{name} is ragged: its rows differ in length") from None
+    if array.dtype.kind == "c":
+        raise InputError(f"{name} is complex, and the model is real")
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"{name} is not a rectangular array of numbers")
+    if array.size == 0:
+        raise InputError(f"{name} is empty")
+    return array
+
+
+def signal_vector(values: ArrayLike, dimension: int, name: str) -> Array:
+    signal = real_array(values, name).astype(float)
+    if signal.shape != (dimension,):
+        raise InputError(
+            f"{name} has shape {signal.shape}, but the group acts on vectors of length {dimension}"
+        )
+    if not np.isfinite(signal).all():
+        raise InputError(f"{name} has a non-finite value (NaN or infinity)")
+    return signal

@@ -1,0 +1,21 @@
+"""Errors whose message is meant for the user."""
+
+
+class OrbitRecoveryError(Exception):
+    """The base of every error that this package raises on purpose."""
+
+
+class InputError(OrbitRecoveryError, ValueError):
+    """An argument, a file or a config is not valid."""
+
+
+class MemoryLimitError(OrbitRecoveryError, ValueError):
+    """The job would need more than ``settings.max_memory``."""
+
+
+class AccuracyError(OrbitRecoveryError, ArithmeticError):
+    """A value cannot be computed to the tolerance asked for."""
+
+
+class UnreliableEstimateWarning(UserWarning):
+    """An estimate did not converge, or the data are too few for it to mean anything."""

@@ -1,0 +1,1 @@
+"""Estimators of the signal, one module for each method."""

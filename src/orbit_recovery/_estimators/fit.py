@@ -1,0 +1,38 @@
+"""What an estimator returns."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from .._types import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """What a method works out itself; ``estimate`` completes it to a ``Fit``."""
+
+    theta: Array
+    converged: bool
+    expected_error: float
+    log_likelihood: float = math.nan
+    candidates: Sequence[Array] = ()
+    doubt: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """An estimate of the signal, up to the group."""
+
+    theta: Array
+    method: str
+    #: Whether the method's own stopping rule was met.
+    converged: bool
+    #: Σ log p_θ(y_i), constants included; NaN where only moments were given.
+    log_likelihood: float
+    #: The root mean square distance to the truth.
+    expected_error: float
+    #: False when the estimate should not be used; ``message`` then says why.
+    reliable: bool
+    message: str
+    #: Other orbits that fit as well.
+    candidates: list[Array] = field(default_factory=list)

@@ -1,0 +1,1 @@
+"""Groups: a small interface, and one module for each family."""

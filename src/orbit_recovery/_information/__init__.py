@@ -1,0 +1,1 @@
+"""Moment gaps, divergences and Fisher information."""

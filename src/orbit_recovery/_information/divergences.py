@@ -1,0 +1,141 @@
+"""KL and χ² between the laws of two signals, at any noise level.
+
+Both are integrals of p_θ · f(r), where r = p_φ/p_θ and f ≥ 0 vanishes to second order at r = 1. So
+the sampling error shrinks with the value. The plain mean of log r would drown it at high noise.
+"""
+
+import math
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._checks import seed_sequence
+from .._errors import AccuracyError
+from .._model import Model
+from .._types import Array, Seed
+from .integration import CONFIDENCE, REPLICATES, integrate
+from .mixtures import MixturePair, Proposal
+
+_LOG_LARGEST = math.log(sys.float_info.max)
+
+
+@dataclass(frozen=True)
+class Divergence:
+    value: float
+    #: A bound on the value's error that holds with about 99.9% confidence.
+    error: float
+
+    def __float__(self) -> float:
+        return self.value
+
+
+def kl_divergence(
+    model: Model,
+    theta: ArrayLike,
+    phi: ArrayLike,
+    *,
+    rtol: float = 0.005,
+    max_draws: int = 2**26,
+    seed: Seed = 0,
+) -> Divergence:
+    """KL(θ‖φ) = ∫ p_θ log(p_θ/p_φ), to a relative error of ``rtol`` or an ``AccuracyError``."""
+    pair = MixturePair(model, theta, phi)
+    if pair.coincide:
+        return Divergence(pair.shift / 2, 1e-14 * pair.shift)
+    proposal = Proposal(pair)
+
+    def total_of(points: Array) -> float:
+        log_weights, log_r = proposal.sample(points)
+        return float(np.exp(log_weights + _log_kl_integrand(log_r)).sum())
+
+    rng = np.random.default_rng(seed_sequence(seed))
+    return _integrate("KL", total_of, pair, pair.shift / 2, 0.0, rng, rtol, max_draws)
+
+
+def chi2_divergence(
+    model: Model,
+    theta: ArrayLike,
+    phi: ArrayLike,
+    *,
+    rtol: float = 0.005,
+    max_draws: int = 2**26,
+    seed: Seed = 0,
+) -> Divergence:
+    """χ²(θ‖φ) = ∫ (p_θ − p_φ)²/p_φ, to a relative error of ``rtol`` or an ``AccuracyError``."""
+    pair = MixturePair(model, theta, phi)
+    # log(1 + χ²) is at least this, which spares a search for the peak where it would overflow.
+    _require_representable(pair.shift + pair.distance**2 / 2 - 2 * math.log(len(pair.weights)))
+    if pair.coincide:
+        return Divergence(math.expm1(pair.shift), 1e-13 * math.expm1(pair.shift))
+    proposal = Proposal(pair, at_peak=True)
+
+    def total_of(points: Array) -> float:
+        log_weights, log_r = proposal.sample(points)
+        # (r − 1)²/r = e^s (1 − e^−s)², with s = |log r|.
+        size = np.abs(log_r)
+        return float(np.exp(log_weights + size - proposal.log_peak) @ np.expm1(-size) ** 2)
+
+    rng = np.random.default_rng(seed_sequence(seed))
+    _require_representable(pair.shift)
+    exact, log_scale = math.expm1(pair.shift), pair.shift + proposal.log_peak
+    return _integrate("χ²", total_of, pair, exact, log_scale, rng, rtol, max_draws)
+
+
+def _log_kl_integrand(log_r: Array) -> Array:
+    """log(r − 1 − log r), free of cancellation near r = 1 and of overflow far from it."""
+    t = np.minimum(log_r, 40)
+    series = t * t * (1 / 2 + t * (1 / 6 + t / 24))
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(np.where(np.abs(t) < 1e-3, series, np.expm1(t) - t)) + (log_r - t))
+
+
+def _integrate(
+    name: str,
+    total_of: Callable[[Array], float],
+    pair: MixturePair,
+    exact: float,
+    log_scale: float,
+    rng: np.random.Generator,
+    rtol: float,
+    max_draws: int,
+) -> Divergence:
+    """``exact``, plus exp(log_scale) times the integral."""
+
+    def assess(means: Array, unseen: float) -> tuple[Divergence, float]:
+        mean = max(float(means.mean()), sys.float_info.min)
+        _require_representable(log_scale + math.log(mean))
+        part = math.exp(log_scale + math.log(mean))
+        value = exact + part
+        # The integral is about the mean square of log r, which is known only to this much.
+        blur = pair.roundoff
+        roundoff = 4 * blur * (math.sqrt(part) + blur)
+        if roundoff > rtol * value:
+            raise AccuracyError(
+                f"{name} is below round-off for these signals, at about {4 * (blur / rtol) ** 2:.0e} "
+                "or less: sigma is too large, or they are too close"
+            )
+        sampling = CONFIDENCE * float((means / mean).std(ddof=1)) / math.sqrt(REPLICATES)
+        error = part * (sampling + unseen) + roundoff + 1e-14 * exact
+        return Divergence(value, error), error / value
+
+    return integrate(
+        total_of,
+        assess,
+        dimension=pair.dimension,
+        rows=max(64, 2**15 // len(pair.weights)),
+        rng=rng,
+        rtol=rtol,
+        max_draws=max_draws,
+        name=name,
+    )
+
+
+def _require_representable(log_value: float) -> None:
+    if log_value > _LOG_LARGEST - 1:
+        raise AccuracyError(
+            f"χ² is at least about 1e{log_value / math.log(10):.0f} for these signals, which is "
+            "too large for floating point"
+        )

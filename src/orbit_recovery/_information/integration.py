@@ -1,0 +1,67 @@
+"""Gaussian expectations by randomized quasi-Monte Carlo, refined until they meet a tolerance."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+from scipy.special import ndtri
+from scipy.stats import qmc
+
+from .._checks import positive_number, whole_number
+from .._errors import AccuracyError
+from .._types import Array
+
+REPLICATES = 16
+#: Student's t for 99.9% with these replicates: an error is this many standard errors.
+CONFIDENCE = 4.07
+_SOBOL_AXES = 24  # beyond the leading axes, Sobol points cost more than they gain
+
+Result = TypeVar("Result")
+
+
+def widening(dimension: int) -> float:
+    """A standard deviation above 1 to sample with, as these integrands live in the tails."""
+    return float(np.sqrt(1 + 3 / (dimension + 1)))
+
+
+def integrate(
+    total_of: Callable[[Array], Array | float],
+    assess: Callable[[Array, float], tuple[Result, float]],
+    *,
+    dimension: int,
+    rows: int,
+    rng: np.random.Generator,
+    rtol: float,
+    max_draws: int,
+    name: str,
+) -> Result:
+    """Average an integrand over standard normal points, in independent replicates.
+
+    ``total_of`` sums it over the rows of an array of points. ``assess`` turns the replicates' means
+    into a result and its relative error. It also gets a relative error to add, for events that are
+    too rare to have been drawn.
+    """
+    rtol, max_draws = positive_number(rtol, "rtol"), whole_number(max_draws, "max_draws")
+    engines = [qmc.Sobol(min(dimension, _SOBOL_AXES), rng=rng) for _ in range(REPLICATES)]
+    rows = 2 ** int(np.log2(rows))  # Sobol points are balanced in powers of two
+    totals: list[Array | float] = [0.0] * REPLICATES
+    drawn, wanted = 0, 2**11
+    while True:
+        for replicate, engine in enumerate(engines):
+            for start in range(drawn, wanted, rows):
+                count = min(rows, wanted - start)
+                leading = ndtri(engine.random(count) + 2.0**-31)
+                trailing = rng.standard_normal((count, dimension - engine.d))
+                totals[replicate] = totals[replicate] + total_of(np.hstack([leading, trailing]))
+        drawn, draws = wanted, wanted * REPLICATES
+        result, error = assess(np.array(totals) / drawn, 20 / draws)
+        if error <= rtol:
+            return result
+        hopeless = draws >= 2**19 and not draws * error / rtol < max_draws
+        if hopeless or 2 * draws > max_draws:
+            raise AccuracyError(
+                f"{name} cannot reach a relative error of {rtol:.2g} within max_draws = "
+                f"{max_draws}: after {draws} draws its error is {error:.2g}"
+            )
+        # Doubling keeps the points balanced; on many axes that gains little, so steps shrink.
+        wanted += wanted if dimension <= _SOBOL_AXES else max(rows, 2 ** int(np.log2(wanted / 4)))

@@ -1,0 +1,1 @@
+"""Coordinates for the moment tensors T_1…T_k, general and fast."""

@@ -1,0 +1,160 @@
+"""The first three moments under shifts: the mean, the power spectrum and the bispectrum."""
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import permutations
+
+import numpy as np
+import scipy.fft
+from scipy.sparse import csr_array
+
+from .._memory import require_memory
+from .._types import Array
+from .base import Invariants
+from .marching import march_phases
+from .wedge import sum_products
+
+
+class Bispectrum(Invariants):
+    """Products f_a f_b f_c of the unitary DFT with a + b + c ≡ 0, one for each symmetry class.
+
+    The index p stands for the factor 1, so the mean and the power spectrum are such products too.
+    The vector holds every real part, then the imaginary parts that do not vanish identically.
+    With reflections none is left. ``u`` holds √2 Re f_k at k and √2 Im f_k at p − k.
+    """
+
+    def __init__(self, p: int, order: int, *, mirrored: bool) -> None:
+        self._p, self.order, self._mirrored = p, order, mirrored
+        require_memory(3 * p * p if order == 3 else 16 * p, f"the bispectrum of length {p}")
+        half = np.arange(p // 2 + 1)
+        parts = [np.array([[0], [p], [p]])]
+        if order >= 2:
+            parts.append(np.stack([half, -half % p, np.full_like(half, p)]))
+        if order >= 3:
+            # The wedge a ≤ b ≤ c, a + b + c = p; permutations and conjugates give the rest.
+            a, b = np.ogrid[: p // 3 + 1, : p // 2 + 1]
+            low, middle = np.nonzero((a <= b) & (a + 2 * b <= p))
+            parts.append(np.stack([low, middle, -(low + middle) % p]))
+        self._triples = np.concatenate(parts, axis=1)
+        degrees = (self._triples < p).sum(axis=0)
+        self._size = len(degrees)
+        self._power = slice(1, 1 + len(half))
+        self._phased = slice(min(self._size, 1 + 2 * len(half)), self._size)
+        self._imaginary = slice(0) if mirrored else self._phased
+        self.degrees = np.concatenate([degrees, degrees[self._imaginary]])
+
+    def sums(self, blocks: Iterable[Array]) -> Array:
+        products = sum_products(blocks, self._p, cubic=self.order == 3)[: self._size]
+        return np.asarray(self._flatten(products) / float(self._p) ** (self.degrees / 2))
+
+    def debias(self, means: Array, sigma: float) -> Array:
+        values = means.copy()
+        values[self._power] -= sigma**2
+        if self.order == 3:
+            values[self._power.stop : self._phased.start] -= sigma**2 * means[0]
+            values[self._power.stop] -= 2 * sigma**2 * means[0]
+        return values
+
+    def tensor(self, values: Array, degree: int) -> Array:
+        p = self._p
+        require_memory(2 * p**degree, f"the moment tensor of order {degree} in dimension {p}")
+        if degree == 1:
+            return np.full(p, values[0] / math.sqrt(p))
+        lags = np.subtract.outer(np.arange(p), np.arange(p))
+        if degree == 2:
+            return np.asarray(scipy.fft.irfft(values[self._power], p)[lags])
+        cubic = slice(self._power.stop, None)
+        entries, plane = self._products(values)[cubic], np.zeros((p, p), complex)
+        for a, b in permutations(self._triples[:, cubic], 2):
+            plane[a, b], plane[-a, -b] = entries, entries.conj()
+        return np.asarray((math.sqrt(p) * scipy.fft.ifft2(plane).real)[lags[:, None], lags])
+
+    def linearize(self, u: Array) -> tuple[Array, csr_array]:
+        columns, slopes = self._basis
+        a, b, c = np.append((u[columns[:-1]] * slopes[:-1]).sum(axis=1), 1)[self._triples]
+        others = np.stack([b * c, a * c, a * b], axis=1)
+        entry_slopes, indices, starts = self._pattern
+        partials = self._flatten(others[:, :, None] * entry_slopes)
+        jacobian = csr_array((partials.ravel(), indices, starts), (len(partials), self._p))
+        return self._flatten(others[:, 0] * a), jacobian
+
+    def precisions(self, values: Array) -> Array:
+        p = self._p
+        powers = np.append(self._powers(values), 0)[self._triples]
+        a, b, c = powers
+        # Π(P + 1) − ΠP, expanded because the difference cancels at low noise.
+        variances = np.where(self._triples[2] == p, 1 + a + b, 1 + a + b + c + a * b + a * c + b * c)
+        first, second, third = self._triples
+        repeats = np.array([1, 2, 6])[(first == second).astype(int) + (second == third)]
+        precisions = np.where(third == p, 1, 2) / (repeats * variances)
+        precisions[first == 0] = 0  # given the mean, products with f_0 add nothing
+        precisions[0] = 1
+        return np.concatenate([precisions, precisions[self._imaginary]])
+
+    def starts(self, values: Array, n: int, rng: np.random.Generator) -> Iterator[Array]:
+        p, half = self._p, self._p // 2 + 1
+        # A power below its own sampling error is lifted to it: zero would be a saddle point.
+        amplitudes = np.sqrt(np.maximum(self._powers(values), 0.5 / math.sqrt(n)))
+        triples = self._triples[:, self._phased]
+        sizes = amplitudes[triples].prod(axis=0)
+        pull = n * self.precisions(values)[self._phased] * sizes
+        # Minus half the misfit is Re Σ coefficient · exp(−iψ), where ψ sums the triple's phases.
+        coefficients = pull * self._products(values)[self._phased]
+        frequencies = np.minimum(triples, p - triples)
+        multiples = np.where(triples < half, 1, -1)
+        if self._mirrored:  # only cos ψ is seen, and its square brings in 2ψ
+            coefficients = np.concatenate([coefficients, -pull * sizes / 4])
+            frequencies, multiples = np.tile(frequencies, 2), np.hstack([multiples, 2 * multiples])
+        while True:
+            marched = march_phases(p, frequencies, multiples, coefficients, amplitudes, rng)
+            # Marching finds the best match; random phases find its rivals.
+            for phases in (*marched, *rng.uniform(0, 2 * np.pi, (3, half))):
+                f = amplitudes[:half] * np.exp(1j * phases)
+                f[0] = values[0]
+                yield self._coordinates(f)
+
+    def signal(self, u: Array) -> Array:
+        columns, slopes = self._basis
+        f = (u[columns] * slopes).sum(axis=1)[: self._p // 2 + 1]
+        return np.asarray(scipy.fft.irfft(f, self._p, norm="ortho"))
+
+    def coordinates(self, signal: Array) -> Array:
+        return self._coordinates(scipy.fft.rfft(signal, norm="ortho"))
+
+    def _coordinates(self, f: Array) -> Array:
+        paired = f[1 : (self._p + 1) // 2] * math.sqrt(2)
+        return np.concatenate([f[:1].real, paired.real, f[len(paired) + 1 :].real, paired.imag[::-1]])
+
+    def _powers(self, values: Array) -> Array:
+        """|f_k|² for k = 0…p−1."""
+        if self.order < 2:
+            return np.zeros(self._p)
+        k = np.arange(self._p)
+        return np.maximum(values[self._power], 0)[np.minimum(k, self._p - k)]
+
+    def _flatten(self, products: Array) -> Array:
+        return np.concatenate([products.real, products[self._imaginary].imag])
+
+    def _products(self, values: Array) -> Array:
+        products = values[: self._size].astype(complex)
+        products[self._imaginary] += 1j * values[self._size :]
+        return products
+
+    @cached_property
+    def _basis(self) -> tuple[Array, Array]:
+        """f_k = Σ_j slopes[k, j] · u[columns[k, j]], with a row of zero slopes for the index p."""
+        p, k = self._p, np.arange(self._p + 1)
+        columns = np.sort(np.stack([k % p, -k % p], axis=1), axis=1)
+        slopes = np.stack([np.ones(p + 1), 1j * np.sign(p - 2 * k)], axis=1) / math.sqrt(2)
+        slopes[columns[:, 0] == columns[:, 1]] = (1, 0)
+        slopes[p] = 0
+        return columns, slopes
+
+    @cached_property
+    def _pattern(self) -> tuple[Array, Array, Array]:
+        """The parts of the sparse Jacobian that do not depend on the signal."""
+        require_memory(50 * len(self.degrees), f"matching the bispectrum of length {self._p}")
+        columns, slopes = (part[self._triples.T] for part in self._basis)
+        indices = np.concatenate([columns, columns[self._imaginary]]).ravel().astype(np.int32)
+        return slopes, indices, np.arange(0, len(indices) + 1, 6, dtype=np.int32)

@@ -1,0 +1,3 @@
+"""The estimators' names, kept apart so that the command line and the config load quickly."""
+
+METHODS = ("mle", "em", "moments", "synchronization")

@@ -1,0 +1,71 @@
+"""Unbiased estimates of the moment tensors T_m = E[(gθ)^⊗m]."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._checks import whole_number
+from ._errors import InputError
+from ._invariants.base import Invariants
+from ._model import Model
+from ._observations import Observations, as_observations
+from ._types import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """T_1…T_order as estimated from ``n`` observations. Add two to merge their data."""
+
+    model: Model
+    invariants: Invariants = field(repr=False)
+    n: int
+    #: Raw products summed over the observations; all that needs to be stored or sent.
+    sums: Array = field(repr=False)
+
+    @property
+    def order(self) -> int:
+        return self.invariants.order
+
+    @cached_property
+    def values(self) -> Array:
+        """The estimates in the group's compact coordinates; for shifts, the bispectrum's."""
+        return self.invariants.debias(self.sums / self.n, self.model.sigma)
+
+    def tensor(self, degree: int) -> Array:
+        """The estimate of T_degree, of shape (p,) * degree."""
+        degree = whole_number(degree, "degree")
+        if degree > self.order:
+            raise InputError(f"these moments stop at order {self.order}; T_{degree} is not there")
+        return self.invariants.tensor(self.values, degree)
+
+    def __add__(self, other: "Moments") -> "Moments":
+        if (self.model, self.order) != (other.model, other.order):
+            raise InputError(
+                f"moments of order {self.order} for {self.model} cannot be merged with "
+                f"moments of order {other.order} for {other.model}"
+            )
+        return replace(self, n=self.n + other.n, sums=self.sums + other.sums)
+
+    def __radd__(self, other: int) -> "Moments":
+        return self if other == 0 else NotImplemented  # sum() starts from 0
+
+
+def empirical_moments(y: ArrayLike | Observations, model: Model, order: int = 3) -> Moments:
+    """Estimate T_1…T_order without bias, in one pass over the observations.
+
+    The estimate of T_m is the Hermite tensor H_m(y), averaged over the data and the group. Its
+    error is of order σ^m/√n.
+    """
+    observations = as_observations(y, model.group.dimension)
+    return leading_moments(observations, model, whole_number(order, "order"), observations.n)
+
+
+def leading_moments(observations: Observations, model: Model, order: int, count: int) -> Moments:
+    """The moments of the first ``count`` observations."""
+    invariants = model.group.invariants(order)
+    with np.errstate(invalid="ignore", over="ignore"):
+        sums = invariants.sums(observations.blocks(stop=count))
+    observations.require_finite(sums)
+    return Moments(model, invariants, count, sums)

@@ -1,0 +1,129 @@
+"""Observations as a sequence of blocks, whether held in memory or regenerated."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._blocks import block_rows
+from ._checks import real_array, seed_sequence
+from ._errors import InputError
+from ._groups.base import Group
+from ._memory import require_memory
+from ._types import Array, Seed
+
+
+
+class Observations(ABC):
+    """``n`` observations of length ``dimension`` that need not fit in memory together."""
+
+    def __init__(self, n: int, dimension: int) -> None:
+        self.n = n
+        self.dimension = dimension
+
+    def __len__(self) -> int:
+        return self.n
+
+    @abstractmethod
+    def read(self, start: int, stop: int) -> Array:
+        """Rows ``start``…``stop − 1`` in double precision. They lie within one block."""
+
+    def blocks(self, start: int = 0, stop: int | None = None) -> Iterator[Array]:
+        """The rows from ``start`` up to ``stop``, a block at a time."""
+        rows = block_rows(self.dimension)
+        stop = self.n if stop is None else min(stop, self.n)
+        while start < stop:
+            end = min(stop, start - start % rows + rows)
+            yield self.read(start, end)
+            start = end
+
+    def require_finite(self, total: float | Array) -> None:
+        """Name the cause if a sum over the observations is not finite. This saves a pass."""
+        if np.isfinite(total).all():
+            return
+        start = 1
+        for block in self.blocks():
+            if len(bad := np.flatnonzero(~np.isfinite(block).all(axis=1))):
+                raise InputError(
+                    f"observation {start + bad[0]} has a non-finite value (NaN or infinity)"
+                )
+            start += len(block)
+        raise InputError("the observations are so large that their products overflow")
+
+    def require_variation(self) -> None:
+        """Refuse data in which nothing varies. Ordinary data pass at the second row."""
+        first = self.read(0, 1)
+        reference = first if self.n > 1 else first[0, 0]
+        blocks = chain(self.blocks(stop=2), self.blocks(start=2))
+        if self.n * self.dimension > 1 and all((block == reference).all() for block in blocks):
+            raise InputError("the observations are constant, so they hold no noise to model")
+
+    def to_array(self) -> Array:
+        require_memory(self.n * self.dimension, f"holding {self.n} observations")
+        y = np.empty((self.n, self.dimension))
+        start = 0
+        for block in self.blocks():
+            y[start : start + len(block)] = block
+            start += len(block)
+        return y
+
+
+class StoredObservations(Observations):
+    def __init__(self, y: Array) -> None:
+        super().__init__(*y.shape)
+        self._y = y
+
+    def read(self, start: int, stop: int) -> Array:
+        return np.ascontiguousarray(self._y[start:stop], dtype=float)
+
+
+class SimulatedObservations(Observations):
+    """Draws of gθ + σξ. Each block has its own stream, so more draws extend fewer."""
+
+    def __init__(self, group: Group, sigma: float, theta: Array, n: int, seed: Seed) -> None:
+        super().__init__(n, group.dimension)
+        self._entropy = seed_sequence(seed).entropy
+        self._group, self._sigma, self._theta = group, sigma, theta
+
+    def read(self, start: int, stop: int) -> Array:
+        return self._draw(start, stop)[1]
+
+    def aligned_mean(self) -> Array:
+        """The oracle that knows each group element: the mean of g_i⁻¹ y_i."""
+        total = np.zeros(self.dimension)
+        for start in range(0, self.n, rows := block_rows(self.dimension)):
+            elements, block = self._draw(start, min(start + rows, self.n))
+            total += self._group.act(elements, block, inverse=True).sum(axis=0)
+        return total / self.n
+
+    def _draw(self, start: int, stop: int) -> tuple[Array, Array]:
+        index, skipped = divmod(start, block_rows(self.dimension))
+        count = skipped + stop - start
+        element_rng, noise_rng = (
+            np.random.Generator(
+                np.random.SFC64(np.random.SeedSequence(self._entropy, spawn_key=(index, stream)))
+            )
+            for stream in range(2)
+        )
+        elements = self._group.sample(count, element_rng)
+        block = noise_rng.standard_normal((count, self.dimension))
+        block *= self._sigma
+        block += self._group.act(elements, self._theta)
+        return elements[skipped:], block[skipped:]
+
+
+def as_observations(y: ArrayLike | Observations, dimension: int) -> Observations:
+    if not isinstance(y, Observations):
+        array = np.atleast_2d(real_array(y, "y"))
+        if array.ndim > 2:
+            raise InputError(f"y has shape {array.shape}; it needs one observation in each row")
+        y = StoredObservations(array)
+    if y.dimension != dimension:
+        hint = "; observations go in rows, so transpose it" if y.n == dimension else ""
+        raise InputError(
+            f"y has rows of length {y.dimension}, "
+            f"but the group acts on vectors of length {dimension}{hint}"
+        )
+    return y

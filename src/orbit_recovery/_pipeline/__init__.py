@@ -1,0 +1,1 @@
+"""The work of each workflow rule, free of Snakemake."""
