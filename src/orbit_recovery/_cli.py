@@ -103,7 +103,9 @@ def estimate(
         f"written to      {out}"
     )
     if fit.candidates:
-        click.echo(f"{len(fit.candidates)} other signals fit as well; see the variable `candidates`")
+        click.echo(
+            f"{len(fit.candidates)} other signals fit as well; see the variable `candidates`"
+        )
     if not fit.reliable:
         click.echo(f"Warning: {fit.message}", err=True)
 

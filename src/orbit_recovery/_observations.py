@@ -15,7 +15,6 @@ from ._memory import require_memory
 from ._types import Array, Seed
 
 
-
 class Observations(ABC):
     """``n`` observations of length ``dimension`` that need not fit in memory together."""
 

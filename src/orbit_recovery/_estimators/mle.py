@@ -123,7 +123,12 @@ class _Search:
         if self.low_noise:  # EM's own metric costs nothing, and is nearly right
             objective = partial(self.likelihood.evaluate, count=count, rough=True)
             start = ascend(
-                objective, lambda _: np.eye(self.p) / count, start, tolerance=1, max_steps=60, stop=stop
+                objective,
+                lambda _: np.eye(self.p) / count,
+                start,
+                tolerance=1,
+                max_steps=60,
+                stop=stop,
             ).summit
         return _climb(self.likelihood, count, start, stop)
 

@@ -46,7 +46,9 @@ def _open_npz(path: Path) -> Iterator[Variables]:
 
 def _npy_shape(file: Any) -> tuple[int, ...]:
     major, _ = np.lib.format.read_magic(file)
-    read = np.lib.format.read_array_header_1_0 if major == 1 else np.lib.format.read_array_header_2_0
+    read = (
+        np.lib.format.read_array_header_1_0 if major == 1 else np.lib.format.read_array_header_2_0
+    )
     shape, _, dtype = read(file)
     if dtype.hasobject and len(shape) == 1:
         raise InputError("the array holds Python objects, as ragged rows do, and not numbers")
@@ -89,7 +91,9 @@ def _open_mat_73(path: Path) -> Iterator[Variables]:
     # MATLAB stores the axes in reverse, and an empty array as the list of its dimensions.
     with h5py.File(path, "r") as file:
         yield {
-            name: Variable((0, 0) if item.attrs.get("MATLAB_empty") else item.shape[::-1], partial(load, item))
+            name: Variable(
+                (0, 0) if item.attrs.get("MATLAB_empty") else item.shape[::-1], partial(load, item)
+            )
             for name, item in file.items()
             if is_numeric(item)
         }

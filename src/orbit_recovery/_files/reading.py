@@ -21,7 +21,16 @@ from .text import read_table
 
 Layout = Literal["rows", "columns"]
 
-_UNREADABLE = (OSError, ValueError, TypeError, LookupError, EOFError, zipfile.BadZipFile, zlib.error, MatReadError)
+_UNREADABLE = (
+    OSError,
+    ValueError,
+    TypeError,
+    LookupError,
+    EOFError,
+    zipfile.BadZipFile,
+    zlib.error,
+    MatReadError,
+)
 _VARIABLE_OPTION = "--variable (variable: in a config)"
 _LAYOUT_OPTION = "--observations-in rows or columns (observations_in: in a config)"
 
@@ -121,7 +130,11 @@ def _describe(variables: Variables) -> str:
     def size(shape: tuple[int, ...]) -> str:
         if 0 in shape:
             return "is empty"
-        return f"is {' × '.join(map(str, shape))}" if len(shape) > 1 else f"has length {math.prod(shape)}"
+        return (
+            f"is {' × '.join(map(str, shape))}"
+            if len(shape) > 1
+            else f"has length {math.prod(shape)}"
+        )
 
     listed = ", ".join(f"{name} {size(variable.shape)}" for name, variable in variables.items())
     return listed or "the file holds no array of numbers"

@@ -113,9 +113,7 @@ def _choose_dialect(sample: list[str], one_column: bool) -> _Dialect:
 
 def _find_start(path: Path, dialect: _Dialect) -> tuple[int, bool]:
     """The line on which the numbers begin, and whether each row begins with a label."""
-    head = [
-        (number, dialect.cells(line)) for number, line in islice(_lines(path), _SAMPLED_LINES)
-    ]
+    head = [(number, dialect.cells(line)) for number, line in islice(_lines(path), _SAMPLED_LINES)]
     last = head[-1][1]
     labels = sum(not _is_value(cells[0]) and len(cells) == len(last) for _, cells in head)
     labelled = len(last) > 1 and labels > len(head) / 2
@@ -148,7 +146,9 @@ def _is_axis(values: Array) -> bool:
         return False
     steps = np.diff(values)
     is_exact = len(values) < 6  # a few noisy values may rise nearly evenly by chance
-    return bool(steps[0] > 0 and np.allclose(steps, steps[0], rtol=1e-9 if is_exact else 0.02, atol=0))
+    return bool(
+        steps[0] > 0 and np.allclose(steps, steps[0], rtol=1e-9 if is_exact else 0.02, atol=0)
+    )
 
 
 def _without_axis(columns: Array) -> Array:

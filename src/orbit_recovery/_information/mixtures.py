@@ -136,7 +136,9 @@ class Proposal:
             log_weights += round_ones - np.logaddexp.reduce([round_ones, *narrow])
         return log_weights, log_ratio
 
-KS=(1.5,4)
+
+KS = (1.5, 4)
+
 
 def _log_normal(offsets: Array, scales: Array) -> Array:
     return np.asarray(-np.square(offsets) @ scales**-2 / 2 - np.log(scales).sum())

@@ -84,7 +84,9 @@ class Bispectrum(Invariants):
         powers = np.append(self._powers(values), 0)[self._triples]
         a, b, c = powers
         # Π(P + 1) − ΠP, expanded because the difference cancels at low noise.
-        variances = np.where(self._triples[2] == p, 1 + a + b, 1 + a + b + c + a * b + a * c + b * c)
+        variances = np.where(
+            self._triples[2] == p, 1 + a + b, 1 + a + b + c + a * b + a * c + b * c
+        )
         first, second, third = self._triples
         repeats = np.array([1, 2, 6])[(first == second).astype(int) + (second == third)]
         precisions = np.where(third == p, 1, 2) / (repeats * variances)
@@ -124,7 +126,9 @@ class Bispectrum(Invariants):
 
     def _coordinates(self, f: Array) -> Array:
         paired = f[1 : (self._p + 1) // 2] * math.sqrt(2)
-        return np.concatenate([f[:1].real, paired.real, f[len(paired) + 1 :].real, paired.imag[::-1]])
+        return np.concatenate(
+            [f[:1].real, paired.real, f[len(paired) + 1 :].real, paired.imag[::-1]]
+        )
 
     def _powers(self, values: Array) -> Array:
         """|f_k|² for k = 0…p−1."""

@@ -1,0 +1,35 @@
+"""The estimate from a user's data, and a check of the noise model."""
+
+from textwrap import fill
+from typing import TYPE_CHECKING
+
+from orbit_recovery._pipeline.drawing import (
+    ESTIMATORS,
+    GREY,
+    RED,
+    draw_curve,
+    draw_points,
+    plain,
+    sheet,
+)
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with sheet(snakemake) as drawn:
+    signal, energy = drawn.panels(2, height=0.42, width_ratios=[3, 2])
+    for estimator, rows in drawn.estimators().items():
+        draw_curve(signal, rows, **ESTIMATORS[estimator], markersize=2.5)
+    facts = drawn.attrs
+    noise = rf"$\sigma$ = {facts['sigma']:.4g} ({facts['sigma_source']})"
+    signal.set_title(f"(a) {plain(drawn.experiments[0])}: $n$ = {facts['n']:,}, {noise}")
+    signal.set(xlabel="coordinate", ylabel="estimate, up to the group")
+    (observed,) = drawn.series("observed energy").values()
+    (expected,) = drawn.series("model energy").values()
+    draw_points(energy, observed, color=GREY, marker="o", markersize=2, label="observed")
+    draw_curve(energy, expected, color="black", label="fitted model")
+    energy.set(title="(b) check of the noise model", ylabel="density")
+    energy.set_xlabel(r"$\|y - \mathrm{mean}\|^2 / \sigma^2$")
+    drawn.figure.legend(loc="outside lower center", ncols=6)
+    if facts["doubt"]:
+        signal.set_xlabel(f"coordinate\n{fill(facts['doubt'], 70)}", color=RED)

@@ -1,0 +1,43 @@
+"""Error against σ for each estimator, and our results beside the published ones."""
+
+from typing import TYPE_CHECKING
+
+from orbit_recovery._pipeline.drawing import (
+    BLUE,
+    ESTIMATORS,
+    GREY,
+    ORANGE,
+    RED,
+    SIGMA,
+    draw_curve,
+    draw_points,
+    sheet,
+)
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+PUBLISHED = {
+    "em": {"label": "published EM", "color": BLUE, "marker": "o"},
+    "phase_manifold": {"label": "published phase manifold", "color": ORANGE, "marker": "s"},
+    "frequency_marching": {
+        "label": "published frequency marching\n(oracle: two true phases)",
+        "color": RED,
+        "marker": "D",
+    },
+    "known_shifts": {"label": "published known shifts (oracle)", "color": GREY, "marker": "v"},
+}
+
+with sheet(snakemake) as drawn:
+    ours, both = drawn.panels(2, height=0.52, sharey=True)
+    ours.set(xscale="log", yscale="log", xlabel=SIGMA, title="(a) computed here")
+    both.set(xscale="log", xlabel=SIGMA, title="(b) beside Bendory et al. (2018)")
+    ours.set_ylabel("mean relative error")
+    for estimator, rows in drawn.estimators().items():
+        draw_curve(ours, rows, **ESTIMATORS[estimator], markersize=3)
+        if estimator in ("mle", "moments", "oracle"):
+            draw_curve(both, rows, color=ESTIMATORS[estimator]["color"])
+    for name, rows in drawn.series("published .*").items():
+        draw_points(both, rows, **PUBLISHED[name.split()[1]], fillstyle="none")
+    ours.legend(loc="upper left")
+    both.legend(loc="upper left")

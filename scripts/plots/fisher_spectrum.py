@@ -1,0 +1,33 @@
+"""Every eigenvalue of the Fisher information against σ, by tier."""
+
+from typing import TYPE_CHECKING
+
+from orbit_recovery._pipeline.drawing import (
+    GUIDE,
+    PALETTE,
+    SIGMA,
+    draw_curve,
+    label_end,
+    plain,
+    sheet,
+)
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with sheet(snakemake) as drawn:
+    (axes,) = drawn.panels(1, height=0.52)
+    axes.set(xscale="log", yscale="log", xlabel=SIGMA, title=plain(drawn.experiments[0]))
+    axes.set_ylabel("eigenvalue of the Fisher information")
+    for tier in range(1, drawn.attrs["tiers"] + 1):
+        members = list(drawn.series(f"tier {tier} .*").values())
+        label = f"tier {tier}: {len(members)} eigenvalue{'s' * (len(members) != 1)}"
+        for index, rows in enumerate(members):
+            style = {"color": PALETTE[tier - 1], "linewidth": 0.8, "marker": "o", "markersize": 2}
+            draw_curve(axes, rows, **style, label=None if index else label)
+    for index, (name, rows) in enumerate(drawn.series("slope .*").items()):
+        shown = rows[rows["x"] >= rows["x"].iloc[len(rows) // 2]]
+        below = shown.assign(y=shown["y"] / 5)  # set off from the tier, which would hide it
+        draw_curve(axes, below, **GUIDE, label=None if index else "predicted slope")
+        label_end(axes, below, rf"$\sigma^{{{name.split()[1]}}}$")
+    axes.legend(loc="lower left")

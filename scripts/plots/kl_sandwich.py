@@ -1,0 +1,48 @@
+"""KL and χ² between their bounds, above the same values relative to the leading term."""
+
+from typing import TYPE_CHECKING
+
+from orbit_recovery._pipeline.drawing import (
+    BLUE,
+    GREY,
+    ORANGE,
+    SIGMA,
+    draw_curve,
+    label_end,
+    plain,
+    sheet,
+)
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+CURVES = {
+    "upper": {"label": "upper bound", "color": "black", "linewidth": 0.8},
+    "chi2": {"label": r"$\chi^2$", "color": ORANGE, "marker": "s", "markersize": 3},
+    "kl": {"label": "KL", "color": BLUE, "marker": "o", "markersize": 3},
+    "lower": {"label": "lower bound", "color": "black", "linewidth": 0.8, "linestyle": "--"},
+}
+TERM = {"color": GREY, "linestyle": ":", "linewidth": 0.9}
+
+with sheet(snakemake) as drawn:
+    count = len(drawn.experiments)
+    panels = drawn.panels(count, height=0.75, rows=2, sharex=True, height_ratios=[3, 2])
+    for index, experiment in enumerate(drawn.experiments):
+        values, ratios = panels[index], panels[count + index]
+        values.set(xscale="log", yscale="log", title=f"({'abc'[index]}) {plain(experiment)}")
+        ratios.set(yscale="log", xlabel=SIGMA)
+        terms = drawn.series(r"term \d+", experiment)
+        leading = next(iter(terms.values()))["y"].to_numpy()
+        for name, rows in drawn.series("|".join(CURVES), experiment).items():
+            draw_curve(values, rows, **CURVES[name])
+            scaled = rows.assign(**{key: rows[key] / leading for key in ("y", "y_low", "y_high")})
+            draw_curve(ratios, scaled, **CURVES[name])
+        for name, rows in terms.items():
+            m = int(name.split()[1])
+            draw_curve(values, rows, **TERM, label=r"terms $\|\Delta_m\|^2/(m!\,\sigma^{2m})$")
+            label_end(values, rows, f"$m={m}$")
+        ratios.axhline(0.5, color=BLUE, linestyle=":", linewidth=0.9, label="predicted limit of KL")
+    panels[0].set_ylabel("divergence")
+    panels[count].set_ylabel("relative to the first term")
+    keys = {line.get_label(): line for line in (*panels[0].lines, *panels[count].lines)}
+    drawn.figure.legend(keys.values(), keys, loc="outside lower center", ncols=3)

@@ -1,0 +1,74 @@
+"""Our estimators beside the published results of Bendory, Boumal, Ma, Zhao and Singer."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from scipy.special import stdtrit
+
+from ..._files.storage import open_result
+from ..._types import Array
+from .findings import Findings, Measured
+from .results import load_estimates, relative_errors
+from .statistics import mean_over_trials, pooled_log_ratio
+
+_PUBLISHED_TRIALS = 20
+_BISPECTRUM_METHODS = ["frequency_marching", "phase_manifold"]
+
+
+def check(
+    *,
+    signal: Sequence[str],
+    estimates: Sequence[str],
+    names: Sequence[str],
+    up_to_sigma: float,
+    pointwise_factor: float,
+    pooled_factor: float,
+) -> xr.Dataset:
+    findings, name, signals = Findings(), names[0], open_result(signal[0])
+    table = pd.read_csv(Path(__file__).with_suffix(".csv"), comment="#")
+    quantile = stdtrit(_PUBLISHED_TRIALS - 1, 0.975)
+    theirs = {
+        method: (table[method].to_numpy(), quantile * table[f"{method}_stderr"].to_numpy())
+        for method in (*_BISPECTRUM_METHODS, "em", "known_shifts")
+    }
+    for method, (means, margins) in theirs.items():
+        findings.series(name, f"published {method}", table["sigma"], means, margins)
+    ours = {}
+    for estimator, fits in load_estimates(estimates, name).items():
+        sigma = fits["sigma"].to_numpy()
+        ours[estimator] = mean_over_trials(relative_errors(signals, fits))
+        findings.series(name, estimator, sigma, *ours[estimator])
+
+    # The published noise levels have four digits.
+    same = np.isclose(sigma[:, None], table["sigma"].to_numpy(), rtol=1e-3, atol=0)
+    points, rows = np.nonzero(same & (sigma <= up_to_sigma)[:, None])
+
+    def compare(estimator: str, methods: Sequence[str]) -> tuple[Array, Array]:
+        """Ratios to the best of the published methods at each σ, and their relative margins."""
+        means, margins = (part[points] for part in ours[estimator])
+        candidates = np.array([theirs[method] for method in methods])[:, :, rows]
+        best, best_margins = candidates[candidates[:, 0].argmin(axis=0), :, np.arange(len(rows))].T
+        return means / best, np.hypot(margins / means, best_margins / best)
+
+    ratios, margins = compare("mle", ["em"])
+    text = "ln(error of mle / published EM)"
+    findings.claim_ratio(
+        f"{text} pooled over sigma up to {up_to_sigma:g}",
+        pooled_factor,
+        pooled_log_ratio(ratios, margins),
+    )
+    for level, ratio, margin in zip(sigma[points], ratios, margins, strict=True):
+        measured = Measured.around(np.log(ratio), margin)
+        findings.claim_ratio(f"{text} at sigma {level:.3g}", pointwise_factor, measured)
+    for level, ratio, margin in zip(
+        sigma[points], *compare("moments", _BISPECTRUM_METHODS), strict=True
+    ):
+        findings.claim_ratio(
+            f"excess of ln(error of moments / best published bispectrum) over 0 at sigma {level:.3g}",
+            pointwise_factor,
+            Measured.around(np.log(ratio), margin).excess(),
+        )
+    return findings.to_dataset()

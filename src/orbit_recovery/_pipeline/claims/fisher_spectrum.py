@@ -1,0 +1,43 @@
+"""The Fisher eigenvalues fall into tiers σ⁻², σ⁻⁴, σ⁻⁶, … (Fan, Sun, Wang and Wu)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import xarray as xr
+
+from ..._files.storage import open_result
+from .findings import Findings, Measured
+from .results import tier_sizes
+from .statistics import BOUND_TO_MARGIN, log_slope, within
+
+
+def check(
+    *,
+    fisher: Sequence[str],
+    names: Sequence[str],
+    asymptotic_sigma: Sequence[float],
+    slope_tolerance: float,
+) -> xr.Dataset:
+    findings, theory = Findings(), open_result(fisher[0])
+    sigma, sizes = theory["sigma"].to_numpy(), tier_sizes(theory)
+    values = theory["eigenvalue"].to_numpy().T
+    margins = BOUND_TO_MARGIN * theory["eigenvalue_error"].to_numpy().T
+    tail = within(sigma, asymptotic_sigma)
+    slopes = [
+        log_slope(sigma[tail], v[tail], m[tail]) for v, m in zip(values, margins, strict=True)
+    ]
+    tiers = np.repeat(np.arange(1, len(sizes) + 1), sizes)
+    for rank, (tier, value, margin) in enumerate(zip(tiers, values, margins, strict=True), start=1):
+        shown = value > 0  # an eigenvalue below round-off is not a point
+        label = f"tier {tier} eigenvalue {rank}"
+        findings.series(names[0], label, sigma[shown], value[shown], margin[shown])
+    for tier, size in enumerate(sizes, start=1):
+        count = sum(abs(slope.value + 2 * tier) < 0.5 for slope in slopes)
+        findings.claim(f"eigenvalues that go as sigma^-{2 * tier}", size, 0, Measured.around(count))
+        members = np.flatnonzero(tiers == tier)
+        worst = members[np.argmax([abs(slopes[rank].value + 2 * tier) for rank in members])]
+        findings.claim(f"worst slope in tier {tier}", -2 * tier, slope_tolerance, slopes[worst])
+        if (last := values[members[-1], -1]) > 0:
+            line = last * (sigma / sigma[-1]) ** (-2 * tier)
+            findings.series(names[0], f"slope {-2 * tier}", sigma, line)
+    return findings.to_dataset(tiers=len(sizes))

@@ -1,0 +1,73 @@
+"""KL and χ² lie between their Δ_m bounds, and KL → ‖Δ_j‖²/(2 j! σ^{2j}) at the first gap."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import xarray as xr
+
+from ..._errors import InputError
+from ..._files.storage import open_result
+from ..._types import Array
+from .findings import Findings, Measured
+from .statistics import BOUND_TO_MARGIN, log_slope, within
+
+_TERMS_SHOWN = 3
+
+
+def check(
+    *,
+    signal: Sequence[str],
+    divergences: Sequence[str],
+    names: Sequence[str],
+    asymptotic_sigma: Sequence[float],
+    slope_tolerance: float,
+    crossing_factor: float,
+    constant_factor: float,
+) -> xr.Dataset:
+    findings = Findings()
+    for name, signal_path, path in zip(names, signal, divergences, strict=True):
+        file = open_result(path)
+        sigma, gaps = file["sigma"].to_numpy(), file["moment_gap"].to_numpy()
+        orders = _nonzero_orders(gaps, float(np.linalg.norm(open_result(signal_path)["theta"])))
+        if not orders:
+            raise InputError(f"{name}: signal and rival share their first {len(gaps)} moments")
+        chain = {key: file[key].to_numpy() for key in ("lower", "kl", "chi2", "upper")}
+        margins = {key: np.zeros(len(sigma)) for key in chain}
+        margins |= {
+            key: BOUND_TO_MARGIN * file[f"{key}_error"].to_numpy() for key in ("kl", "chi2")
+        }
+        for key, values in chain.items():
+            findings.series(name, key, sigma, values, margins[key])
+        for m in orders[:_TERMS_SHOWN]:
+            findings.series(
+                name, f"term {m}", sigma, gaps[m - 1] / math.factorial(m) / sigma ** (2 * m)
+            )
+
+        for below, above in pairwise(chain):
+            ratios = np.log(chain[below] / chain[above])
+            spread = np.hypot(margins[below] / chain[below], margins[above] / chain[above])
+            worst = Measured(ratios.max(), (ratios - spread).max(), (ratios + spread).max())
+            text = f"{name}: largest excess of ln({below} / {above}) over 0"
+            findings.claim_ratio(text, crossing_factor, worst.excess())
+        j, tail = orders[0], within(sigma, asymptotic_sigma)
+        for key in ("kl", "chi2"):
+            slope = log_slope(sigma[tail], chain[key][tail], margins[key][tail])
+            findings.claim(f"{name}: limiting slope of {key}", -2 * j, slope_tolerance, slope)
+        last = np.flatnonzero(tail)[-1]
+        kl, limit = (
+            chain["kl"][last],
+            gaps[j - 1] / (2 * math.factorial(j) * sigma[last] ** (2 * j)),
+        )
+        findings.claim_ratio(
+            f"{name}: ln(kl / (|Delta_{j}|^2 / (2 {j}! sigma^{2 * j}))) at sigma {sigma[last]:g}",
+            constant_factor,
+            Measured.around(math.log(kl / limit), margins["kl"][last] / kl),
+        )
+    return findings.to_dataset()
+
+
+def _nonzero_orders(gaps: Array, norm: float) -> list[int]:
+    """Gaps at the level of the signals' own rounding count as zero."""
+    return [m for m, gap in enumerate(gaps, start=1) if gap > 1e-26 * norm ** (2 * m)]

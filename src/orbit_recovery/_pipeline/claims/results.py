@@ -1,0 +1,60 @@
+"""Earlier stages' files, in the form that claims need."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import xarray as xr
+
+from ..._files.storage import open_result
+from ..._groups.distance import distance
+from ..._types import Array
+from ..arrays import model_at, signal_at
+from .statistics import BOUND_TO_MARGIN
+
+
+def load_estimates(paths: Sequence[str], experiment: str) -> dict[str, xr.Dataset]:
+    """Each estimator's fits in one experiment, with the shards joined."""
+    shards: dict[str, list[xr.Dataset]] = {}
+    for file in map(open_result, paths):
+        if file.attrs["experiment"] == experiment:
+            shards.setdefault(file.attrs["estimator"], []).append(file.load())
+    return {estimator: xr.concat(files, "trial") for estimator, files in shards.items()}
+
+
+def signal_norms(signals: xr.Dataset, grid: xr.Dataset) -> Array:
+    return np.array([np.linalg.norm(signal_at(signals, p)) for p in grid["p"].to_numpy()])
+
+
+def relative_errors(signals: xr.Dataset, fits: xr.Dataset) -> Array:
+    """ρ(θ̂, θ)/‖θ‖ for each point and trial."""
+    errors = []
+    for point, thetas in enumerate(fits["theta"].to_numpy()):
+        group = model_at(fits, point).group
+        truth = signal_at(signals, group.dimension)
+        errors.append([distance(group, theta[: len(truth)], truth) for theta in thetas])
+    return np.asarray(np.array(errors) / signal_norms(signals, fits)[:, None])
+
+
+def relative_variance(signals: xr.Dataset, fisher: xr.Dataset) -> tuple[Array, Array]:
+    """tr I⁻¹/‖θ‖² at each point, and its margin."""
+    values, errors = fisher["eigenvalue"], fisher["eigenvalue_error"]
+    margins = BOUND_TO_MARGIN * (errors / values.where(values > 0) ** 2).sum("rank").to_numpy()
+    squares = signal_norms(signals, fisher) ** 2
+    return fisher["inverse_trace"].to_numpy() / squares, margins / squares
+
+
+def at_points_of(fisher: xr.Dataset, fits: xr.Dataset) -> xr.Dataset:
+    """The Fisher information at each simulated point."""
+
+    def keys(dataset: xr.Dataset) -> list[tuple[int, float]]:
+        return list(zip(dataset["p"].to_numpy(), dataset["sigma"].to_numpy(), strict=True))
+
+    known = keys(fisher)
+    return fisher.isel(point=[known.index(key) for key in keys(fits)])
+
+
+def tier_sizes(dataset: xr.Dataset) -> tuple[int, ...]:
+    """Theory's count of Fisher eigenvalues that go as σ⁻², σ⁻⁴, … for a generic signal."""
+    sizes = model_at(dataset, 0).group.tier_sizes
+    assert sizes is not None, "every group that a config can name has tiers"
+    return sizes

@@ -1,0 +1,62 @@
+"""The three-part scaling claim: the limiting exponent, the simulated slope and the constant."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import xarray as xr
+
+from ..._files.storage import open_result
+from .findings import Findings
+from .results import at_points_of, load_estimates, relative_errors, relative_variance, tier_sizes
+from .statistics import log_slope, mean_over_trials, pooled_log_ratio, within
+
+
+def check(
+    *,
+    signal: Sequence[str],
+    fisher: Sequence[str],
+    estimates: Sequence[str],
+    names: Sequence[str],
+    target_error: float,
+    asymptotic_sigma: Sequence[float],
+    slope_tolerance: float,
+    simulated_slope_tolerance: float,
+    error_factor: float,
+) -> xr.Dataset:
+    findings = Findings()
+    for name, signal_path, fisher_path in zip(names, signal, fisher, strict=True):
+        signals, theory = open_result(signal_path), open_result(fisher_path)
+        sigma = theory["sigma"].to_numpy()
+        needed, margins = (part / target_error**2 for part in relative_variance(signals, theory))
+        findings.series(name, "fisher", sigma, needed, margins)
+        exponent, tail = 2 * len(tier_sizes(theory)), within(sigma, asymptotic_sigma)
+        low, high = sigma[tail][[0, -1]]
+        findings.claim(
+            f"{name}: slope of tr I^-1 for sigma from {low:g} to {high:g}",
+            exponent,
+            slope_tolerance,
+            log_slope(sigma[tail], needed[tail], margins[tail]),
+        )
+        findings.series(
+            name, f"slope {exponent}", sigma, needed[-1] * (sigma / sigma[-1]) ** exponent
+        )
+        for estimator, fits in load_estimates(estimates, name).items():
+            x, n = fits["sigma"].to_numpy(), fits["n"].to_numpy()
+            # The mean square error goes as 1/n, and n is near what the target error needs.
+            squares, spread = mean_over_trials(relative_errors(signals, fits) ** 2)
+            simulated, spread = n * squares / target_error**2, n * spread / target_error**2
+            findings.series(name, estimator, x, simulated, spread)
+            predicted = relative_variance(signals, at_points_of(theory, fits))[0] / target_error**2
+            findings.claim(
+                f"{name}: simulated slope of {estimator} against the Fisher slope "
+                f"for sigma from {x[0]:g} to {x[-1]:g}",
+                log_slope(x, predicted, np.zeros(len(x))).value,
+                simulated_slope_tolerance,
+                log_slope(x, simulated, spread),
+            )
+            findings.claim_ratio(
+                f"{name}: ln(mean square error of {estimator} / (tr I^-1 / n))",
+                error_factor,
+                pooled_log_ratio(simulated / predicted, spread / simulated),
+            )
+    return findings.to_dataset(target_error=target_error)

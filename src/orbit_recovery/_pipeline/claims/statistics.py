@@ -1,0 +1,42 @@
+"""Means, slopes and pooled ratios with 95% intervals. A margin is half of such an interval."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import stdtrit
+
+from ..._information.integration import CONFIDENCE, REPLICATES
+from ..._types import Array
+from .findings import Measured
+
+#: The library's numerical errors are 99.9% bounds; this turns one into a 95% margin.
+BOUND_TO_MARGIN = float(stdtrit(REPLICATES - 1, 0.975) / CONFIDENCE)
+
+
+def mean_over_trials(values: Array) -> tuple[Array, Array]:
+    """The mean of each row, and its margin."""
+    trials = values.shape[1]
+    margin = stdtrit(trials - 1, 0.975) * values.std(axis=1, ddof=1) / math.sqrt(trials)
+    return values.mean(axis=1), margin
+
+
+def log_slope(x: Array, y: Array, margins: Array) -> Measured:
+    """The least-squares slope of log y against log x, from independent points."""
+    if not (np.isfinite(y) & (y > 0)).all():
+        return Measured.around(math.nan)
+    centred = np.log(x) - np.log(x).mean()
+    weights = centred / (centred @ centred)
+    return Measured.around(weights @ np.log(y), float(np.linalg.norm(weights * margins / y)))
+
+
+def pooled_log_ratio(ratios: Array, relative_margins: Array) -> Measured:
+    """The log of the geometric mean of independent ratios."""
+    if len(ratios) == 0 or not (ratios > 0).all():
+        return Measured.around(math.nan)
+    margin = float(np.linalg.norm(relative_margins)) / len(ratios)
+    return Measured.around(float(np.log(ratios).mean()), margin)
+
+
+def within(values: Array, limits: Sequence[float]) -> Array:
+    return np.asarray((limits[0] <= values) & (values <= limits[1]))

@@ -1,0 +1,131 @@
+"""A whole config, validated, with each fault told in one line."""
+
+import difflib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, ByteSize, Field, ValidationError, model_validator
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import DuplicateKeyError
+
+from .._errors import InputError
+from .figure_kinds import AnyPlot, FisherSpectrum, KlSandwich, Plot, Sweep
+from .schema import Dataset, Experiment, Name, Section, Seed, Some, Style
+
+Folder = Annotated[str, Field(pattern=r"^[^{}]+$")]
+_EMPTY_IS_NONE = BeforeValidator(lambda value: {} if value is None else value)
+
+
+class Config(Section):
+    seed: Seed = 0
+    """The master seed, from which every random stream is derived."""
+    figures: Annotated[Some[Name], Field(min_length=1)] | None = None
+    """The figures to build; null builds all."""
+    results_folder: Folder = "results"
+    figures_folder: Folder = "figures"
+    max_memory: ByteSize = ByteSize(4 * 10**9)
+    store_observations_below: ByteSize = ByteSize(50 * 10**6)
+    """A larger experiment stores the recipe for its observations, and regenerates them."""
+    style: Style = Style()
+    experiments: Annotated[dict[Name, Experiment], _EMPTY_IS_NONE] = {}
+    datasets: Annotated[dict[Name, Dataset], _EMPTY_IS_NONE] = {}
+    plots: Annotated[dict[Name, AnyPlot], _EMPTY_IS_NONE] = {}
+    """An experiment that no plot lists gets a standard figure under its own name."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        listed = {name for plot in self.plots.values() for name in plot.experiments}
+        standard = [
+            pair
+            for name, experiment in self.experiments.items()
+            if name not in listed
+            for pair in _standard_plots(name, experiment)
+        ]
+        figures = [*self.plots, *(name for name, _ in standard), *self.datasets]
+        for names in ([*self.experiments, *self.datasets], figures):
+            folded = [name.casefold() for name in names]  # some file systems ignore case
+            if twice := [name for name in names if folded.count(name.casefold()) > 1]:
+                raise ValueError(f"two experiments, datasets or plots are named {twice[0]!r}")
+        self.plots |= dict(standard)
+        for name, plot in self.plots.items():
+            self._check_plot(name, plot)
+        for name in self.figures or ():
+            if name not in self.plots and name not in self.datasets:
+                known = [*self.plots, *self.datasets]
+                raise ValueError(f"figures: there is no figure {name!r}{_hint(name, known)}")
+        return self
+
+    def _check_plot(self, name: str, plot: Plot) -> None:
+        if len(plot.experiments) > plot.max_experiments:
+            raise ValueError(f"plots.{name}: this kind shows {plot.max_experiments} experiment(s)")
+        for member in plot.experiments:
+            if member not in self.experiments:
+                hint = _hint(member, self.experiments)
+                raise ValueError(f"plots.{name}: there is no experiment {member!r}{hint}")
+            if missing := plot.lacks(self.experiments[member]):
+                raise ValueError(f"experiments.{member}: a {plot.kind} figure needs {missing}")
+
+    @property
+    def chosen_figures(self) -> list[str]:
+        return self.figures or [*self.plots, *self.datasets]
+
+
+def _standard_plots(name: str, experiment: Experiment) -> Iterator[tuple[str, AnyPlot]]:
+    if experiment.n:
+        yield name, Sweep(kind="sweep", experiments=[name])
+    if experiment.rival is not None:
+        figure = f"{name}_divergences" if experiment.n else name
+        yield figure, KlSandwich(kind="kl_sandwich", experiments=[name])
+    elif not experiment.n:
+        yield name, FisherSpectrum(kind="fisher_spectrum", experiments=[name])
+
+
+def load_config(merged: Mapping[str, Any], files: Iterable[str | Path] = ()) -> Config:
+    """Validate a config. The files that it was merged from are checked for repeated keys."""
+    for path in files:
+        try:
+            YAML(typ="safe", pure=True).load(Path(path))
+        except DuplicateKeyError as error:
+            key, line = str(error.problem).split('"')[1], error.problem_mark.line + 1
+            raise InputError(f"{path}, line {line}: the key {key!r} is repeated") from None
+    try:
+        return Config.model_validate(_with_text_keys(merged))
+    except ValidationError as error:
+        raise InputError(f"config: {_explain(error)}") from None
+
+
+def _with_text_keys(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _with_text_keys(item) for key, item in value.items()}
+    return value
+
+
+def _explain(error: ValidationError) -> str:
+    # A misspelt key also makes the right one missing; the misspelling is the cause.
+    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    path = [str(part) for part in fault["loc"] if not str(part).startswith(("<", "[key]"))]
+    if path[:1] == ["plots"]:
+        del path[2:3]  # pydantic names the kind here
+    if fault["type"] == "extra_forbidden":
+        key = path.pop()
+        reason = f"unknown key {key!r}{_hint(key, _known_keys() - {key}, listing=False)}"
+    elif fault["type"] == "missing":
+        reason = f"the key {path.pop()!r} is missing"
+    elif fault["type"] == "value_error":
+        reason = str(fault["ctx"]["error"])
+    else:
+        reason = f"{fault['msg'][0].lower()}{fault['msg'][1:]} (found {fault['input']!r:.60})"
+    return " ".join(f"{'.'.join(path)}: {reason}".removeprefix(": ").split())
+
+
+def _known_keys() -> set[str]:
+    schema = Config.model_json_schema()
+    return {key for part in (schema, *schema["$defs"].values()) for key in part["properties"]}
+
+
+def _hint(word: str, known: Iterable[str], *, listing: bool = True) -> str:
+    choices = sorted(known)
+    if close := difflib.get_close_matches(word.lower(), choices, n=1):
+        return f"; did you mean {close[0]!r}?"
+    return f"; there are {', '.join(choices)}" if listing else ""

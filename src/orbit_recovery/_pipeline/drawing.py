@@ -1,0 +1,111 @@
+"""One look for every figure, and the files that each is written to."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+import pandas as pd
+import seaborn
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from .._files.storage import open_result, replacing
+from .claims.findings import CLAIM_COLUMNS, SERIES_COLUMNS, table_of
+from .jobs import Job, logged
+
+BLUE, ORANGE, GREEN, RED, PURPLE = seaborn.color_palette("colorblind", 5)
+GREY = "0.35"
+PALETTE = (BLUE, ORANGE, GREEN, PURPLE, RED)
+#: A predicted slope.
+GUIDE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 0.9}
+ESTIMATORS: dict[str, dict[str, Any]] = {
+    "mle": {"label": "MLE", "color": BLUE, "marker": "o"},
+    "em": {"label": "EM", "color": PURPLE, "marker": "x"},
+    "moments": {"label": "moments", "color": ORANGE, "marker": "s"},
+    "synchronization": {"label": "synchronization", "color": GREEN, "marker": "^"},
+    "oracle": {"label": "oracle (known shifts)", "color": GREY, "marker": "v"},
+}
+SIGMA = r"noise level $\sigma$"
+
+
+class Sheet:
+    """A figure, and the values from its claims file."""
+
+    def __init__(self, path: str, width: float) -> None:
+        findings = open_result(path)
+        self.attrs = findings.attrs
+        self.values = table_of(findings, SERIES_COLUMNS)
+        self.claims = table_of(findings, CLAIM_COLUMNS)
+        self.experiments: list[str] = list(self.values["experiment"].unique())
+        self.figure = Figure(figsize=(width, width))
+
+    def panels(self, count: int, height: float, rows: int = 1, **options: Any) -> list[Axes]:
+        """Rows of ``count`` axes; ``height`` is a fraction of the width."""
+        self.figure.set_figheight(height * self.figure.get_figwidth())
+        return list(self.figure.subplots(rows, count, squeeze=False, **options).flat)
+
+    def series(self, pattern: str, experiment: str | None = None) -> dict[str, pd.DataFrame]:
+        """The series whose whole name matches a regular expression."""
+        rows = self.values[self.values["experiment"] == (experiment or self.experiments[0])]
+        groups = rows.groupby("series", sort=False)
+        return {name: group for name, group in groups if re.fullmatch(pattern, name)}
+
+    def estimators(self, experiment: str | None = None) -> dict[str, pd.DataFrame]:
+        return self.series("|".join(ESTIMATORS), experiment)
+
+
+def plain(name: str) -> str:
+    """A name from the config as a label. Names hold no character that Matplotlib interprets."""
+    return name.replace("_", " ")
+
+
+def draw_curve(axes: Axes, rows: pd.DataFrame, **style: Any) -> None:
+    """A line with its 95% band."""
+    (line,) = axes.plot(rows["x"], rows["y"], **style)
+    if (rows["y_high"] > rows["y_low"]).any():
+        low = _visible_low(axes, rows)
+        axes.fill_between(rows["x"], low, rows["y_high"], color=line.get_color(), alpha=0.2, lw=0)
+
+
+def draw_points(axes: Axes, rows: pd.DataFrame, **style: Any) -> None:
+    """Markers with their 95% bars."""
+    bars = [rows["y"] - _visible_low(axes, rows), rows["y_high"] - rows["y"]]
+    axes.errorbar(rows["x"], rows["y"], bars, **{"linestyle": "none", "elinewidth": 0.7, **style})
+
+
+def label_end(axes: Axes, rows: pd.DataFrame, text: str) -> None:
+    """Write just after a series' last point."""
+    end = rows["x"].iloc[-1], rows["y"].iloc[-1]
+    axes.annotate(text, end, (4, 0), textcoords="offset points", va="center", color=GREY)
+
+
+def _visible_low(axes: Axes, rows: pd.DataFrame) -> pd.Series:
+    return rows["y_low"].clip(lower=rows["y"] / 10) if axes.get_yscale() == "log" else rows["y_low"]
+
+
+@contextmanager
+def sheet(job: Job) -> Iterator[Sheet]:
+    """Draw inside this block; the PDF, the PNG and the values as CSV are written after it."""
+    style, outputs = job.params["style"], job.output
+    fonts = {"font.size": style["font_size"], "font.family": style["font"]}
+    with (
+        logged(job.log[0]),
+        matplotlib.style.context([Path(__file__).with_suffix(".mplstyle"), fonts], True),
+    ):
+        drawn = Sheet(job.input[0], style["width"])
+        yield drawn
+        counts = drawn.claims["verdict"].value_counts().drop("holds", errors="ignore")
+        if len(counts):
+            tally = ", ".join(f"{verdict}: {count}" for verdict, count in counts.items())
+            drawn.figure.suptitle(
+                f"Of {len(drawn.claims)} claims, {tally}", color=RED, size="medium"
+            )
+        with replacing(outputs["pdf"]) as path:
+            drawn.figure.savefig(path, format="pdf", metadata={"CreationDate": None})
+        with replacing(outputs["png"]) as path:
+            drawn.figure.savefig(path, format="png", dpi=style["dpi"])
+        with replacing(outputs["csv"]) as path:
+            drawn.values.to_csv(path, index=False)

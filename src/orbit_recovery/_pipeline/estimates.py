@@ -1,0 +1,59 @@
+"""One estimator on every trial in one shard."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+import xarray as xr
+
+from .._estimators.estimate import estimate_quietly
+from .._estimators.fit import Fit
+from .._files.fits import FIT_SCALARS
+from .._files.storage import open_result
+from .._moments import Moments
+from .arrays import model_at, padded
+from .observations import ObservationReader
+
+
+def solve_estimates(*, observations: str, estimator: str, shard: int, shards: int) -> xr.Dataset:
+    reader = ObservationReader(observations)
+
+    def solve(point: int, trial: int) -> Fit:
+        model = reader.model(point)
+        if estimator != "oracle":
+            y = reader.read(point, trial)
+            return estimate_quietly(y, model, estimator, seed=reader.seed(point, trial))
+        truth = reader.recipe(point, trial)
+        error = model.sigma * math.sqrt(truth.dimension / truth.n)
+        return Fit(truth.aligned_mean(), estimator, True, math.nan, error, True, "known elements")
+
+    return _tabulate(reader.shard(shard, shards), estimator, solve)
+
+
+def invert_moments(*, moments: str) -> xr.Dataset:
+    """The method of moments, which never sees the observations."""
+    file = open_result(moments).load()
+
+    def solve(point: int, trial: int) -> Fit:
+        model, entry = model_at(file, point), file.isel(point=point).sel(trial=trial)
+        invariants = model.group.invariants(model.group.moment_order)
+        sums = entry["sum"].to_numpy()[: len(invariants.degrees)]
+        stored = Moments(model, invariants, int(entry["n"]), sums)
+        return estimate_quietly(stored, model, "moments", seed=int(entry["seed"]))
+
+    return _tabulate(file[["seed"]], "moments", solve)
+
+
+def _tabulate(grid: xr.Dataset, estimator: str, solve: Callable[[int, int], Fit]) -> xr.Dataset:
+    fits = [
+        [solve(point, trial) for trial in grid["trial"].to_numpy()]
+        for point in range(grid.sizes["point"])
+    ]
+    for name in FIT_SCALARS:
+        grid[name] = (("point", "trial"), [[getattr(fit, name) for fit in row] for row in fits])
+    thetas = padded([np.array([fit.theta for fit in row]) for row in fits])
+    unreliable = int((~grid["reliable"]).sum())
+    print(f"{estimator}: {grid['reliable'].size} fits, of which {unreliable} are unreliable")
+    return grid.assign(theta=(("point", "trial", "coordinate"), thetas)).assign_attrs(
+        estimator=estimator
+    )

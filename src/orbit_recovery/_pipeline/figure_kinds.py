@@ -1,0 +1,109 @@
+"""The kinds of figure: what each reads, and the tolerances of its claims."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
+
+from .._groups.names import parse_group
+from .schema import Experiment, Factor, Name, Positive, Section, Some
+
+Stage = Literal["signal", "fisher", "divergences", "observations", "estimates"]
+
+
+class Plot(Section):
+    reads: ClassVar[tuple[Stage, ...]]
+    max_experiments: ClassVar[int] = 1
+
+    kind: str
+    experiments: Annotated[Some[Name], Field(min_length=1)]
+
+    def lacks(self, experiment: Experiment) -> str | None:
+        """What keeps an experiment out of this kind of figure, if anything does."""
+        if "estimates" in self.reads and not experiment.n:
+            return "n"
+        if "divergences" in self.reads and experiment.rival is None:
+            return "a rival"
+        return None
+
+
+class AsymptoticPlot(Plot):
+    asymptotic_sigma: tuple[Positive, Positive] = (50, 100)
+    """Limiting slopes are measured between these noise levels."""
+    slope_tolerance: Positive = 0.05
+
+    def lacks(self, experiment: Experiment) -> str | None:
+        low, high = self.asymptotic_sigma
+        sigmas = [sigma for _, sigma in experiment.theory_points]
+        if experiment.axis != "sigma" or sum(low <= sigma <= high for sigma in sigmas) < 2:
+            return f"two values of sigma or theory_sigma from {low:g} to {high:g}, for its slopes"
+        return super().lacks(experiment)
+
+
+class Sweep(Plot):
+    """Each estimator's error along the experiment's axis, beside the Fisher prediction."""
+
+    reads = ("signal", "fisher", "estimates")
+    kind: Literal["sweep"]
+    error_factor: Factor = 1.5
+    up_to_error: Positive = 0.15
+    """The prediction is asymptotic, so it is tested only where it is below this relative error."""
+
+
+class SampleComplexity(AsymptoticPlot):
+    """The samples needed for a fixed error, against σ."""
+
+    reads = ("signal", "fisher", "estimates")
+    max_experiments = 4
+    kind: Literal["sample_complexity"]
+    target_error: Positive = 0.1
+    """The relative error whose cost is shown. Simulate near it, with n: {error: ...}."""
+    simulated_slope_tolerance: Positive = 0.75
+    error_factor: Factor = 1.5
+
+    def lacks(self, experiment: Experiment) -> str | None:
+        if len(experiment.sigmas) < 2:
+            return "two values of sigma"
+        return super().lacks(experiment)
+
+
+class EstimatorComparison(Plot):
+    """Each estimator's error against σ, beside the results of Bendory et al. (2018)."""
+
+    reads = ("signal", "estimates")
+    kind: Literal["estimator_comparison"]
+    up_to_sigma: Positive = 1.0
+    pointwise_factor: Factor = 1.25
+    pooled_factor: Factor = 1.1
+
+    def lacks(self, experiment: Experiment) -> str | None:
+        if experiment.axis != "sigma" or not {"mle", "moments"} <= set(experiment.estimators):
+            return "a sweep along sigma with the estimators mle and moments"
+        published = parse_group("cyclic:41"), [1.0] * 21 + [0.0] * 20, [10**4]
+        group = parse_group(f"{experiment.family}:{experiment.sizes[0]}")
+        if (group, experiment.signal, experiment.n) != published:
+            return "the published problem: cyclic:41, 21 ones and then 20 zeros, and n = 1e4"
+        return super().lacks(experiment)
+
+
+class FisherSpectrum(AsymptoticPlot):
+    """Every eigenvalue of the Fisher information against σ."""
+
+    reads = ("fisher",)
+    kind: Literal["fisher_spectrum"]
+
+
+class KlSandwich(AsymptoticPlot):
+    """KL and χ² between their bounds, one panel for each pair of signals."""
+
+    reads = ("signal", "divergences")
+    max_experiments = 3
+    kind: Literal["kl_sandwich"]
+    crossing_factor: Factor = 1.01
+    """The upper bound tends to χ² itself, so this must leave room for the experiment's rtol."""
+    constant_factor: Factor = 1.02
+
+
+AnyPlot = Annotated[
+    Sweep | SampleComplexity | EstimatorComparison | FisherSpectrum | KlSandwich,
+    Field(discriminator="kind"),
+]

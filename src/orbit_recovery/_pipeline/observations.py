@@ -1,0 +1,146 @@
+"""Observation files: simulated or a user's, stored or kept as a recipe, and their one reader."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import xarray as xr
+
+from .._blocks import block_rows
+from .._errors import InputError
+from .._files.storage import open_result
+from .._model import Model
+from .._observations import Observations, SimulatedObservations, StoredObservations
+from .arrays import identity, model_at, padded, signal_at
+from .seeds import derive_seed
+
+#: More than a cluster could simulate; a target error that needs this is a mistake.
+_MAX_OBSERVATIONS = 10**13
+
+
+def simulate_observations(
+    *,
+    signal: str,
+    fisher: str | None = None,
+    name: str,
+    seed: int,
+    points: Sequence[tuple[int, float, int]],
+    target_error: float | None,
+    trials: int,
+    store_below: int,
+) -> xr.Dataset:
+    """A point's n is 0 where the Fisher information is to choose it for ``target_error``."""
+    signals = open_result(signal)
+    sizes, sigmas, counts = (list(column) for column in zip(*points, strict=True))
+    thetas = [signal_at(signals, p) for p in sizes]
+    if fisher is not None and target_error is not None:
+        traces = open_result(fisher)["inverse_trace"].set_index(point=["p", "sigma"])
+        counts = [
+            _count_for(
+                float(traces.sel(point=(p, sigma))), target_error * math.hypot(*theta), sigma
+            )
+            for p, sigma, theta in zip(sizes, sigmas, thetas, strict=True)
+        ]
+    seeds = [
+        [derive_seed(seed, name, *point, trial) for trial in range(trials)] for point in points
+    ]
+    recipe = point_table(identity(signals), sizes, sigmas, counts, seeds).assign(
+        theta=(("point", "coordinate"), padded(thetas)),
+        block_rows=("point", [block_rows(p) for p in sizes]),
+    )
+    indices = range(len(points))
+    recipe["checksum"] = ("point", [_checksum(_regenerate(recipe, i, 0)) for i in indices])
+    if 8 * trials * sum(counts) * max(sizes) >= store_below:
+        return recipe
+    y = np.full((trials * sum(counts), max(sizes)), np.nan)
+    for point, trial in np.ndindex(len(points), trials):
+        y[_rows(recipe, point, trial), : sizes[point]] = _regenerate(
+            recipe, point, trial
+        ).to_array()
+    return recipe.assign(y=(("observation", "coordinate"), y))
+
+
+def _count_for(inverse_trace: float, error: float, sigma: float) -> int:
+    if not inverse_trace < _MAX_OBSERVATIONS * error**2:
+        raise InputError(
+            f"at sigma = {sigma:g} no n up to {_MAX_OBSERVATIONS:.0e} reaches the target error; "
+            "the noise is too high, or the signal is degenerate"
+        )
+    return max(2, math.ceil(inverse_trace / error**2))
+
+
+def point_table(
+    attrs: dict[str, str],
+    sizes: Sequence[float],
+    sigmas: Sequence[float],
+    counts: Sequence[float],
+    seeds: Sequence[Sequence[int]],
+) -> xr.Dataset:
+    """The part of an observation file that says what each point and trial is."""
+    columns = {"p": sizes, "sigma": sigmas, "n": counts}
+    return xr.Dataset(
+        {"seed": (("point", "trial"), np.array(seeds, dtype=np.int64))},
+        coords={name: ("point", list(values)) for name, values in columns.items()},
+        attrs=attrs,
+    ).assign_coords(trial=np.arange(len(seeds[0])))
+
+
+class ObservationReader:
+    """Yields the same blocks whether a file stores them or only their recipe."""
+
+    def __init__(self, path: str) -> None:
+        self.file = open_result(path)
+        for point in range(self.file.sizes["point"] if "checksum" in self.file else 0):
+            if _checksum(_regenerate(self.file, point, 0)) != self.file["checksum"][point].item():
+                raise InputError(
+                    f"{path} cannot be regenerated, since this NumPy draws other random numbers "
+                    "than the one that wrote it; delete the file and run again"
+                )
+
+    def model(self, point: int) -> Model:
+        return model_at(self.file, point)
+
+    def seed(self, point: int, trial: int) -> int:
+        return int(self.file["seed"].variable[point, trial])
+
+    def read(self, point: int, trial: int) -> Observations:
+        if "y" not in self.file:
+            return self.recipe(point, trial)
+        p = int(self.file["p"].variable[point])
+        return StoredObservations(
+            self.file["y"].variable[_rows(self.file, point, trial), :p].values
+        )
+
+    def recipe(self, point: int, trial: int) -> SimulatedObservations:
+        """A simulation with its truth, which only an oracle may use."""
+        return _regenerate(self.file, point, trial)
+
+    def shard(self, index: int, count: int) -> xr.Dataset:
+        """The points, and this shard's share of the trials, as coordinates for a result."""
+        trials = np.array_split(self.file["trial"].to_numpy(), count)[index]
+        columns = {name: self.file[name].variable.load() for name in ("p", "sigma", "n")}
+        return xr.Dataset(
+            {"seed": self.file["seed"].variable[:, trials]},
+            coords={**columns, "trial": trials},
+            attrs=identity(self.file),
+        )
+
+
+def _regenerate(file: xr.Dataset, point: int, trial: int) -> SimulatedObservations:
+    model = model_at(file, point)
+    theta = file["theta"].to_numpy()[point, : model.group.dimension]
+    return model.stream(
+        theta, int(file["n"].to_numpy()[point]), int(file["seed"].to_numpy()[point, trial])
+    )
+
+
+def _rows(file: xr.Dataset, point: int, trial: int) -> slice:
+    """Where a trial lies in ``y``: points follow each other, and trials within each."""
+    counts = file["n"].to_numpy()
+    start = file.sizes["trial"] * counts[:point].sum() + trial * counts[point]
+    return slice(start, start + counts[point])
+
+
+def _checksum(observations: Observations) -> str:
+    return hashlib.sha256(next(observations.blocks()).tobytes()).hexdigest()[:16]

@@ -1,0 +1,132 @@
+"""From a config to each rule's files and its slice of the settings."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from .._errors import InputError, OrbitRecoveryError
+from .._groups.names import parse_group
+from .._memory import settings
+from .config import load_config
+from .fingerprints import file_digest
+from .schema import FileSignal, TargetError
+
+Settings = dict[str, Any]
+
+
+class Plan:
+    def __init__(self, merged: Mapping[str, Any], files: Iterable[str | Path] = ()) -> None:
+        self.config = load_config(merged, files)
+        self.results = Path(self.config.results_folder).as_posix()
+        self.figures = Path(self.config.figures_folder).as_posix()
+
+    def check_files(self) -> None:
+        """Read every user's file now, since Snakemake deletes a job's old outputs as it starts."""
+        settings.max_memory = self.config.max_memory
+        for name, dataset in self.config.datasets.items():
+            from .._files.datasets import load_user_data
+
+            with _blaming(f"datasets.{name}"):
+                group = parse_group(dataset.group)
+                options = dataset.sigma, dataset.variable, dataset.observations_in
+                load_user_data(dataset.file, group, *options)
+        for name, experiment in self.config.experiments.items():
+            for spec in self._file_signals(name):
+                from .._files.reading import read_signal
+
+                with _blaming(f"experiments.{name}"):
+                    for p in experiment.sizes:
+                        read_signal(spec.file, p, variable=spec.variable)
+
+    def digests(self, name: str) -> list[str]:
+        """Of the user's files that an experiment or a dataset starts from."""
+        dataset = self.config.datasets.get(name)
+        return [
+            file_digest(spec.file) for spec in ([dataset] if dataset else self._file_signals(name))
+        ]
+
+    def _file_signals(self, name: str) -> list[FileSignal]:
+        experiment = self.config.experiments[name]
+        return [s for s in (experiment.signal, experiment.rival) if isinstance(s, FileSignal)]
+
+    def path(self, name: str, stage: str) -> str:
+        return f"{self.results}/experiments/{name}/{stage}.nc"
+
+    def signal(self, name: str) -> Settings:
+        experiment = self.config.experiments[name]
+        given = experiment.model_dump(include={"signal", "rival"})
+        roles = {"theta": given["signal"], "phi": given["rival"]}
+        signals = {role: spec for role, spec in roles.items() if spec is not None}
+        return self._seeded(name, family=experiment.family, sizes=experiment.sizes, signals=signals)
+
+    def information(self, name: str) -> Settings:
+        experiment = self.config.experiments[name]
+        points = [list(point) for point in experiment.theory_points]
+        return self._seeded(name, points=points, rtol=experiment.rtol)
+
+    def simulation_inputs(self, name: str) -> dict[str, str]:
+        chooses_n = isinstance(self.config.experiments[name].n, TargetError)
+        return {stage: self.path(name, stage) for stage in ("signal", "fisher")[: 1 + chooses_n]}
+
+    def simulation(self, name: str) -> Settings:
+        experiment = self.config.experiments[name]
+        return self._seeded(
+            name,
+            points=[list(point) for point in experiment.points],
+            target_error=experiment.n.error if isinstance(experiment.n, TargetError) else None,
+            trials=experiment.trials,
+            store_below=int(self.config.store_observations_below),
+        )
+
+    def dataset(self, name: str) -> Settings:
+        options = self.config.datasets[name].model_dump(
+            exclude={"file", "estimators", "energy_factor"}
+        )
+        return {"name": name, **options}
+
+    def shard(self, name: str, shard: str) -> Settings:
+        return {"shard": int(shard), "shards": self._shards(name)}
+
+    def kind(self, figure: str) -> str:
+        return self.config.plots[figure].kind if figure in self.config.plots else "dataset"
+
+    def claims_inputs(self, figure: str) -> dict[str, list[str]]:
+        """For each stage that the figure reads, its files for one experiment after another."""
+        plot = self.config.plots.get(figure)
+        names, reads = (plot.experiments, plot.reads) if plot else ([figure], _DATASET_READS)
+        return {stage: [f for name in names for f in self._files(name, stage)] for stage in reads}
+
+    def claims(self, figure: str) -> Settings:
+        if figure in self.config.datasets:
+            return self.config.datasets[figure].model_dump(include={"energy_factor"})
+        plot = self.config.plots[figure]
+        options = plot.model_dump(mode="json", exclude={"kind", "experiments"})
+        return {"names": plot.experiments, **options}
+
+    def _files(self, name: str, stage: str) -> list[str]:
+        if stage != "estimates":
+            return [self.path(name, stage)]
+        source = self.config.datasets.get(name) or self.config.experiments[name]
+        return [
+            self.path(name, f"estimates/{estimator}.{shard}")
+            for estimator in source.estimators
+            for shard in range(self._shards(name))
+        ]
+
+    def _shards(self, name: str) -> int:
+        return self.config.experiments[name].shards if name in self.config.experiments else 1
+
+    def _seeded(self, name: str, **rest: Any) -> Settings:
+        return {"name": name, "seed": self.config.seed, **rest}
+
+
+_DATASET_READS = ("observations", "estimates")
+
+
+@contextmanager
+def _blaming(key: str) -> Iterator[None]:
+    try:
+        yield
+    except OrbitRecoveryError as error:
+        raise InputError(f"config: {key}: {error}") from None

@@ -1,0 +1,53 @@
+import re
+import sys
+
+from orbit_recovery import OrbitRecoveryError
+from orbit_recovery._pipeline.fingerprints import claims_module, code_digest
+from orbit_recovery._pipeline.plan import Plan
+from orbit_recovery._pipeline.verdicts import summarize
+
+try:
+    plan = Plan(config, workflow.configfiles)
+    if workflow.is_main_process:
+        plan.check_files()
+except OrbitRecoveryError as error:
+    sys.exit(f"Error: {error}")
+
+# Scripts read these two from the config, so they must be as validated.
+config.update(seed=plan.config.seed, max_memory=int(plan.config.max_memory))
+
+ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1]
+ENVIRONMENT = str(ROOT / "envs/environment.yaml")
+FIGURES = plan.figures
+LOGS = f"{plan.results}/logs"
+CLAIMS = f"{plan.results}/claims.csv"
+
+
+def one_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+wildcard_constraints:
+    experiment=one_of(plan.config.experiments),
+    dataset=one_of(plan.config.datasets),
+    source=one_of([*plan.config.experiments, *plan.config.datasets]),
+    figure=one_of([*plan.config.plots, *plan.config.datasets]),
+    shard=r"\d+",
+
+
+def code(script):
+    return code_digest(ROOT / "scripts" / f"{script}.py")
+
+
+def claims_code(wildcards):
+    return [code("check_claims"), code_digest(claims_module(plan.kind(wildcards.figure)))]
+
+
+def data_memory(wildcards):
+    """A job that holds observations may use all that the library allows itself."""
+    return 500 + plan.config.max_memory // 10**6
+
+
+def report_verdicts(log):
+    if Path(CLAIMS).exists():
+        print(summarize(CLAIMS), file=sys.stderr)

@@ -1,0 +1,40 @@
+rule evaluate_fisher:
+    """The Fisher eigenvalues."""
+    input:
+        signal=plan.path("{experiment}", "signal"),
+    output:
+        plan.path("{experiment}", "fisher"),
+    log:
+        f"{LOGS}/evaluate_fisher/{{experiment}}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=data_memory,
+        runtime=60,
+    params:
+        settings=lambda wildcards: plan.information(wildcards.experiment),
+        code=code("evaluate_fisher"),
+    script:
+        "../../scripts/evaluate_fisher.py"
+
+
+rule evaluate_divergences:
+    """The moment gaps, KL and χ², and their bounds through the Δ_m series."""
+    input:
+        signal=plan.path("{experiment}", "signal"),
+    output:
+        plan.path("{experiment}", "divergences"),
+    log:
+        f"{LOGS}/evaluate_divergences/{{experiment}}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=data_memory,
+        runtime=60,
+    params:
+        settings=lambda wildcards: plan.information(wildcards.experiment),
+        code=code("evaluate_divergences"),
+    script:
+        "../../scripts/evaluate_divergences.py"
