@@ -17,11 +17,12 @@ from orbit_recovery._pipeline.drawing import (
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
+DASHES = {"em": {"linestyle": "--"}}  # EM mostly lies on the MLE
 PUBLISHED = {
     "em": {"label": "published EM", "color": BLUE, "marker": "o"},
     "phase_manifold": {"label": "published phase manifold", "color": ORANGE, "marker": "s"},
     "frequency_marching": {
-        "label": "published frequency marching\n(oracle: two true phases)",
+        "label": "published frequency marching (oracle phases)",
         "color": RED,
         "marker": "D",
     },
@@ -29,15 +30,14 @@ PUBLISHED = {
 }
 
 with sheet(snakemake) as drawn:
-    ours, both = drawn.panels(2, height=0.52, sharey=True)
+    ours, both = drawn.panels(2, height=0.56, sharey=True)
     ours.set(xscale="log", yscale="log", xlabel=SIGMA, title="(a) computed here")
     both.set(xscale="log", xlabel=SIGMA, title="(b) beside Bendory et al. (2018)")
     ours.set_ylabel("mean relative error")
     for estimator, rows in drawn.estimators().items():
-        draw_curve(ours, rows, **ESTIMATORS[estimator], markersize=3)
+        draw_curve(ours, rows, **ESTIMATORS[estimator], markersize=3, **DASHES.get(estimator, {}))
         if estimator in ("mle", "moments", "oracle"):
             draw_curve(both, rows, color=ESTIMATORS[estimator]["color"])
     for name, rows in drawn.series("published .*").items():
         draw_points(both, rows, **PUBLISHED[name.split()[1]], fillstyle="none")
-    ours.legend(loc="upper left")
-    both.legend(loc="upper left")
+    drawn.figure.legend(loc="outside lower center", ncols=3)

@@ -8,6 +8,7 @@ from orbit_recovery._pipeline.drawing import (
     SIGMA,
     draw_curve,
     label_end,
+    offset_tail,
     plain,
     sheet,
 )
@@ -26,8 +27,7 @@ with sheet(snakemake) as drawn:
             style = {"color": PALETTE[tier - 1], "linewidth": 0.8, "marker": "o", "markersize": 2}
             draw_curve(axes, rows, **style, label=None if index else label)
     for index, (name, rows) in enumerate(drawn.series("slope .*").items()):
-        shown = rows[rows["x"] >= rows["x"].iloc[len(rows) // 2]]
-        below = shown.assign(y=shown["y"] / 5)  # set off from the tier, which would hide it
+        below = offset_tail(rows, 0.2)
         draw_curve(axes, below, **GUIDE, label=None if index else "predicted slope")
         label_end(axes, below, rf"$\sigma^{{{name.split()[1]}}}$")
     axes.legend(loc="lower left")

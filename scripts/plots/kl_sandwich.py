@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from orbit_recovery._pipeline.drawing import (
     BLUE,
-    GREY,
+    GUIDE,
     ORANGE,
     SIGMA,
     draw_curve,
@@ -22,7 +22,6 @@ CURVES = {
     "kl": {"label": "KL", "color": BLUE, "marker": "o", "markersize": 3},
     "lower": {"label": "lower bound", "color": "black", "linewidth": 0.8, "linestyle": "--"},
 }
-TERM = {"color": GREY, "linestyle": ":", "linewidth": 0.9}
 
 with sheet(snakemake) as drawn:
     count = len(drawn.experiments)
@@ -39,10 +38,10 @@ with sheet(snakemake) as drawn:
             draw_curve(ratios, scaled, **CURVES[name])
         for name, rows in terms.items():
             m = int(name.split()[1])
-            draw_curve(values, rows, **TERM, label=r"terms $\|\Delta_m\|^2/(m!\,\sigma^{2m})$")
-            label_end(values, rows, f"$m={m}$")
+            draw_curve(values, rows, **GUIDE, label=r"terms $\|\Delta_m\|^2/(m!\,\sigma^{2m})$")
+            label_end(values, rows, rf"$\sigma^{{-{2 * m}}}$")
         ratios.axhline(0.5, color=BLUE, linestyle=":", linewidth=0.9, label="predicted limit of KL")
     panels[0].set_ylabel("divergence")
     panels[count].set_ylabel("relative to the first term")
-    keys = {line.get_label(): line for line in (*panels[0].lines, *panels[count].lines)}
+    keys = {str(line.get_label()): line for line in (*panels[0].lines, *panels[count].lines)}
     drawn.figure.legend(keys.values(), keys, loc="outside lower center", ncols=3)

@@ -12,6 +12,7 @@ from orbit_recovery._pipeline.drawing import (
     draw_curve,
     draw_points,
     label_end,
+    offset_tail,
     plain,
     sheet,
 )
@@ -30,8 +31,9 @@ with sheet(snakemake) as drawn:
         fisher = drawn.series("fisher", experiment)["fisher"]
         draw_curve(whole, fisher, color=color)
         for name, rows in drawn.series(r"slope \d+", experiment).items():
-            draw_curve(whole, rows, **GUIDE)
-            label_end(whole, rows, rf"$\sigma^{{{name.split()[1]}}}$")
+            guide = offset_tail(rows, 0.2)
+            draw_curve(whole, guide, **GUIDE)
+            label_end(whole, guide, rf"$\sigma^{{{name.split()[1]}}}$")
         for estimator, rows in drawn.estimators(experiment).items():
             shape = {"marker": ESTIMATORS[estimator]["marker"], "fillstyle": "none"}
             if estimator == "mle":

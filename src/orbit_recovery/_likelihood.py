@@ -113,7 +113,7 @@ class Likelihood:
         p = self.group.dimension
         require_memory(p * (6 * p + 2 * count), f"the Fisher matrix of {self.group}")
         # Single precision resolves eigenvalues down to about 1e-6, which is what 1e8 samples use.
-        single = self.n <= 10**8 and count <= self._capacity and x @ x < 1e3
+        single = self.n <= 10**8 and count <= self._capacity and float(x @ x) < 1e3
         x = x.astype(np.float32 if single else float)
         templates = self.rule.templates(x)
         weights = self.rule.weights.astype(x.dtype)

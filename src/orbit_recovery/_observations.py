@@ -38,7 +38,7 @@ class Observations(ABC):
             yield self.read(start, end)
             start = end
 
-    def require_finite(self, total: float | Array) -> None:
+    def require_finite(self, total: ArrayLike) -> None:
         """Name the cause if a sum over the observations is not finite. This saves a pass."""
         if np.isfinite(total).all():
             return

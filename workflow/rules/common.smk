@@ -16,7 +16,6 @@ except OrbitRecoveryError as error:
 # Scripts read these two from the config, so they must be as validated.
 config.update(seed=plan.config.seed, max_memory=int(plan.config.max_memory))
 
-ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1]
 ENVIRONMENT = str(ROOT / "envs/environment.yaml")
 FIGURES = plan.figures
 LOGS = f"{plan.results}/logs"
@@ -48,6 +47,6 @@ def data_memory(wildcards):
     return 500 + plan.config.max_memory // 10**6
 
 
-def report_verdicts(log):
+def report_verdicts():
     if Path(CLAIMS).exists():
         print(summarize(CLAIMS), file=sys.stderr)

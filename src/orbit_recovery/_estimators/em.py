@@ -4,6 +4,7 @@ An EM step is x + gradient/n. At high noise it is tiny long before the optimum, 
 a Newton step would gain, never on the size of its own step.
 """
 
+import math
 from functools import partial
 
 import numpy as np
@@ -32,7 +33,8 @@ def expectation_maximization(
         plain = evaluate(point.x + step)
         bend = plain.gradient / n - step
         # Varadhan and Roland's step length; 1 gives two plain steps.
-        length = np.clip(np.linalg.norm(step) / max(np.linalg.norm(bend), 1e-300), 1, longest)
+        ratio = math.sqrt(float(step @ step) / max(float(bend @ bend), 1e-200))
+        length = min(max(ratio, 1), longest)
         leap = evaluate(point.x + 2 * length * step + length**2 * bend)
         landed = evaluate(leap.x + leap.gradient / n)
         if landed.value >= plain.value - plain.noise:

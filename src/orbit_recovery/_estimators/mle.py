@@ -83,7 +83,7 @@ class _Search:
 
     def _on_subset(self) -> tuple[Optima, float]:
         """Search the fewest observations that pin the signal down, or all of them."""
-        # With the energy spread evenly, an observation holds about p·snr³ of information on a phase.
+        # With the energy spread evenly, an observation tells about p·snr³ of each phase.
         wanted = 700 + 4 * self.p + 60 / (self.p * (self.energy / self.p) ** 3)
         starts = [self.starts.draw()]
         while True:

@@ -84,5 +84,5 @@ def match_moments(moments: Moments, start: Array | None, rng: np.random.Generato
         candidates=[sigma * signal for signal in optima.rivals()],
         doubt=None
         if misfit.is_plausible(best.value)
-        else "no signal was found whose moments match the data's; check σ and the group",
+        else "no signal was found whose moments match the data's; check sigma and the group",
     )

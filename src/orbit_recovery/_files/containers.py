@@ -39,7 +39,9 @@ def _open_npz(path: Path) -> Iterator[Variables]:
     with np.lib.npyio.NpzFile(path.open("rb"), own_fid=True) as archive:
         assert archive.zip is not None
         yield {
-            name: Variable(_npy_shape(archive.zip.open(f"{name}.npy")), partial(archive.get, name))
+            name: Variable(
+                _npy_shape(archive.zip.open(f"{name}.npy")), partial(archive.__getitem__, name)
+            )
             for name in archive.files
         }
 

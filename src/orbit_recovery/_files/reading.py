@@ -65,7 +65,7 @@ def read_observations(
             table = table.reshape(_long_axes(table.shape)[0], -1)
         y = _in_rows(table, dimension, observations_in)
         observations = StoredObservations(y)
-        observations.require_finite(sum(np.vdot(block, block) for block in observations.blocks()))
+        observations.require_finite([np.vdot(block, block) for block in observations.blocks()])
         observations.require_variation()
         return ObservationFile(y, _stated_sigma(variables))
 

@@ -114,8 +114,8 @@ def _integrate(
         roundoff = 4 * blur * (math.sqrt(part) + blur)
         if roundoff > rtol * value:
             raise AccuracyError(
-                f"{name} is below round-off for these signals, at about {4 * (blur / rtol) ** 2:.0e} "
-                "or less: sigma is too large, or they are too close"
+                f"{name} is lost in round-off for these signals: sigma is too large, or their "
+                "laws are too close"
             )
         sampling = CONFIDENCE * float((means / mean).std(ddof=1)) / math.sqrt(REPLICATES)
         error = part * (sampling + unseen) + roundoff + 1e-14 * exact

@@ -82,10 +82,10 @@ class MixturePair:
             return float(u @ u / 2 + logs[0]), u + mean, covariance
 
         identity = np.eye(self.dimension)
-        found = minimize(
-            lambda u: parts(u)[:2],
+        found = minimize(  # type: ignore[call-overload]  # the stubs want a Hessian of fixed rank
+            lambda u: parts(u)[0],
             np.zeros(self.dimension),
-            jac=True,
+            jac=lambda u: parts(u)[1],
             hess=lambda u: identity + parts(u)[2],
             method="trust-exact",
         )
@@ -113,7 +113,7 @@ class Proposal:
                 self.log_peak = max(0.0, height + math.log(pair.weights.min()))
                 bends, axes = np.linalg.eigh(curvature)
                 if bends[-1] > 2:
-                    self._narrow = [(peak, axes, (1 + bends.clip(0) / k) ** -0.5) for k in KS]
+                    self._narrow = [(peak, axes, (1 + bends.clip(0) / k) ** -0.5) for k in (1.5, 4)]
         self._centres = np.array(centres)
         self._orbits = [pair.centres(centre) for centre in centres]
 
@@ -135,9 +135,6 @@ class Proposal:
             narrow = [_log_normal((u - c) @ axes, scales) for c, axes, scales in self._narrow]
             log_weights += round_ones - np.logaddexp.reduce([round_ones, *narrow])
         return log_weights, log_ratio
-
-
-KS = (1.5, 4)
 
 
 def _log_normal(offsets: Array, scales: Array) -> Array:

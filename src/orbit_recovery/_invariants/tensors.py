@@ -70,7 +70,7 @@ class TensorInvariants(Invariants):
     def precisions(self, values: Array) -> Array:
         power = max(0.0, np.trace(self.tensor(values, 2)) / self._p) if self.order > 1 else 0.0
         by_degree = [1 / (math.factorial(m) * ((power + 1) ** m - power**m)) for m in self._orders]
-        return np.array(by_degree)[self.degrees - 1]
+        return np.take(by_degree, self.degrees - 1)
 
     def starts(self, values: Array, n: int, rng: np.random.Generator) -> Iterator[Array]:
         mean = self.tensor(values, 1)

@@ -76,6 +76,12 @@ def draw_points(axes: Axes, rows: pd.DataFrame, **style: Any) -> None:
     axes.errorbar(rows["x"], rows["y"], bars, **{"linestyle": "none", "elinewidth": 0.7, **style})
 
 
+def offset_tail(rows: pd.DataFrame, factor: float) -> pd.DataFrame:
+    """The right half of a slope's line, moved off the curve that would hide it."""
+    tail = rows[rows["x"] ** 2 >= 0.999 * rows["x"].min() * rows["x"].max()]
+    return tail.assign(y=factor * tail["y"])
+
+
 def label_end(axes: Axes, rows: pd.DataFrame, text: str) -> None:
     """Write just after a series' last point."""
     end = rows["x"].iloc[-1], rows["y"].iloc[-1]

@@ -1,7 +1,7 @@
 """What a config may say. The descriptions here are also the JSON schema's."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -197,7 +197,7 @@ class Experiment(Section):
         return self
 
     def _swept(self) -> list[str]:
-        axes = {"sigma": self.sigmas, "n": self._counts, "p": self.p}
+        axes: dict[str, Sized] = {"sigma": self.sigmas, "n": self._counts, "p": self.p}
         return [axis for axis, values in axes.items() if len(values) > 1]
 
     @property

@@ -54,7 +54,7 @@ def check(
     findings.series(
         name, "observed energy", middles, counts / scale, 1.96 * np.sqrt(counts) / scale
     )
-    grid = np.linspace(*law.ppf([1e-4, 1 - 1e-4]), 100)
+    grid = np.linspace(law.ppf(1e-4), law.isf(1e-4), 100)
     findings.series(name, "model energy", grid, law.pdf(grid))
     doubts = [str(fit["message"].item()) for fit in fits.values() if not fit["reliable"]]
     return findings.to_dataset(

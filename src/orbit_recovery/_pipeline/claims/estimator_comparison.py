@@ -67,7 +67,7 @@ def check(
         sigma[points], *compare("moments", _BISPECTRUM_METHODS), strict=True
     ):
         findings.claim_ratio(
-            f"excess of ln(error of moments / best published bispectrum) over 0 at sigma {level:.3g}",
+            f"excess of ln(error of moments / best published bispectrum) at sigma {level:.3g}",
             pointwise_factor,
             Measured.around(np.log(ratio), margin).excess(),
         )

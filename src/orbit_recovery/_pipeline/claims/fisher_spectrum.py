@@ -26,15 +26,15 @@ def check(
     slopes = [
         log_slope(sigma[tail], v[tail], m[tail]) for v, m in zip(values, margins, strict=True)
     ]
-    tiers = np.repeat(np.arange(1, len(sizes) + 1), sizes)
+    tiers = [tier for tier, size in enumerate(sizes, start=1) for _ in range(size)]
     for rank, (tier, value, margin) in enumerate(zip(tiers, values, margins, strict=True), start=1):
         shown = value > 0  # an eigenvalue below round-off is not a point
         label = f"tier {tier} eigenvalue {rank}"
         findings.series(names[0], label, sigma[shown], value[shown], margin[shown])
     for tier, size in enumerate(sizes, start=1):
-        count = sum(abs(slope.value + 2 * tier) < 0.5 for slope in slopes)
+        count = sum(1 for slope in slopes if abs(slope.value + 2 * tier) < 0.5)
         findings.claim(f"eigenvalues that go as sigma^-{2 * tier}", size, 0, Measured.around(count))
-        members = np.flatnonzero(tiers == tier)
+        members = [rank for rank, found in enumerate(tiers) if found == tier]
         worst = members[np.argmax([abs(slopes[rank].value + 2 * tier) for rank in members])]
         findings.claim(f"worst slope in tier {tier}", -2 * tier, slope_tolerance, slopes[worst])
         if (last := values[members[-1], -1]) > 0:

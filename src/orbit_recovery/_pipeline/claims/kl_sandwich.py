@@ -49,7 +49,7 @@ def check(
             ratios = np.log(chain[below] / chain[above])
             spread = np.hypot(margins[below] / chain[below], margins[above] / chain[above])
             worst = Measured(ratios.max(), (ratios - spread).max(), (ratios + spread).max())
-            text = f"{name}: largest excess of ln({below} / {above}) over 0"
+            text = f"{name}: largest excess of ln({below} / {above})"
             findings.claim_ratio(text, crossing_factor, worst.excess())
         j, tail = orders[0], within(sigma, asymptotic_sigma)
         for key in ("kl", "chi2"):

@@ -44,7 +44,7 @@ def check(
         ratio = pooled_log_ratio((predicted / squares)[tested], (margins / squares)[tested])
         text = f"ln(({formula}) / mean square error of {estimator})"
         if estimator in ("moments", "synchronization"):  # not efficient, so only bounded
-            findings.claim_ratio(f"excess of {text} over 0", error_factor, ratio.excess())
+            findings.claim_ratio(f"excess of {text}", error_factor, ratio.excess())
         else:
             findings.claim_ratio(text, error_factor, ratio)
     return findings.to_dataset(axis=axis)

@@ -1,0 +1,22 @@
+"""Signals and timing shared by the benchmarks."""
+
+import time
+
+import numpy as np
+
+WINDOW = np.r_[np.ones(21), np.zeros(20)]
+
+
+def gaussian(p, seed):
+    theta = np.random.default_rng([seed, p]).normal(size=p)
+    return theta / np.linalg.norm(theta)
+
+
+def timed(call, repeats=1):
+    """The median time of ``call`` in seconds, and its result."""
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        result = call()
+        times.append(time.perf_counter() - began)
+    return float(np.median(times)), result

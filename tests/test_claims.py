@@ -1,0 +1,157 @@
+"""Each kind of claim holds on honest results, and fails on wrong ones."""
+
+import math
+
+import numpy as np
+import pytest
+from stages import Stages
+from support import WINDOW, unit
+
+import orbit_recovery as orb
+from orbit_recovery._pipeline.claims.findings import Measured, verdict
+from orbit_recovery._pipeline.claims.statistics import log_slope, mean_over_trials
+
+THETA = [0.8, -0.2, 0.1, -0.5, -0.2]
+
+
+def one_plot(folder, kind, **experiment):
+    plots = {"figure": {"kind": kind, "experiments": "a"}}
+    return Stages(folder, experiments={"a": experiment}, plots=plots)
+
+
+def verdicts(stages, text="", figure="figure"):
+    claims = stages.claims(figure)
+    return set(claims["verdict"][claims.index.str.contains(text, regex=False)])
+
+
+def spoil(stages, estimator, scale):
+    """Add an error of ``scale(σ)`` to each entry of every estimate."""
+
+    def change(fits):
+        noise = np.random.default_rng(0).normal(size=fits["theta"].shape)
+        return fits.assign(
+            theta=fits["theta"] + noise * scale(fits["sigma"].to_numpy())[:, None, None]
+        )
+
+    stages.tamper("a", f"estimates/{estimator}.0", change)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "expected"),
+    [
+        (5.5, 6.5, "holds"),
+        (5.9, 6.6, "inconclusive"),
+        (5, 7, "inconclusive"),
+        (6.6, 7, "fails"),
+        (1, 5.4, "fails"),
+        (math.nan, math.nan, "inconclusive"),
+    ],
+)
+def test_verdict(low, high, expected):
+    assert verdict(6, 0.5, Measured((low + high) / 2, low, high)) == expected
+
+
+def test_slope_intervals_cover_at_their_level():
+    rng, x = np.random.default_rng(0), np.array([1, 1.5, 2.5])
+    samples = (x[:, None] ** 6 * rng.chisquare(3, (3, 120)) for _ in range(1000))
+    slopes = [log_slope(x, *mean_over_trials(sample)) for sample in samples]
+    assert np.mean([slope.low < 6 < slope.high for slope in slopes]) == pytest.approx(
+        0.95, abs=0.025
+    )
+
+
+def test_scaling_claims(tmp_path):
+    sweep = {"sigma": [0.5, 2], "theory_sigma": [50, 100], "n": {"error": 0.1}, "trials": 60}
+    stages = one_plot(tmp_path, "sample_complexity", group="trivial:5", signal=THETA, **sweep)
+    assert verdicts(stages) == {"holds"}
+    spoil(stages, "mle", lambda sigma: 0.1 * sigma**2)
+    assert verdicts(stages, "simulated slope") == verdicts(stages, "mean square") == {"fails"}
+
+
+def test_the_limiting_exponent_fails_for_a_signal_that_is_not_generic(tmp_path):
+    """With one frequency the phase shows first in the fifth moment."""
+    wave = np.cos(2 * np.pi * np.arange(5) / 5 + 0.3) + 1e-9 * unit(5, 0)
+    sweep = {"sigma": [0.2, 0.3], "theory_sigma": [50, 100], "n": 200, "trials": 2}
+    stages = one_plot(
+        tmp_path, "sample_complexity", group="cyclic:5", signal=wave.tolist(), **sweep
+    )
+    assert verdicts(stages, "slope of tr") == {"fails"}
+
+
+@pytest.mark.parametrize("group", ["cyclic:5", "dihedral:6", "cyclic:2", "trivial:3"])
+def test_tiers_hold_for_generic_signals(tmp_path, group):
+    stages = one_plot(tmp_path, "fisher_spectrum", group=group, signal="gaussian", sigma=[50, 100])
+    assert verdicts(stages) == {"holds"}
+
+
+def test_tiers_fail_where_a_fourier_coefficient_vanishes(tmp_path):
+    wave = np.cos(2 * np.pi * np.arange(5) / 5 + 0.3).tolist()
+    stages = one_plot(tmp_path, "fisher_spectrum", group="cyclic:5", signal=wave, sigma=[50, 100])
+    assert verdicts(stages, "go as sigma^-4") == verdicts(stages, "slope in tier 2") == {"fails"}
+
+
+@pytest.mark.parametrize(
+    ("variable", "factor", "text"),
+    [
+        ("kl", lambda sigma: 1e-3, "ln(lower / kl)"),
+        ("kl", lambda sigma: 3, "ln(kl / chi2)"),
+        ("chi2", lambda sigma: 1.05, "ln(chi2 / upper)"),
+        ("kl", lambda sigma: (sigma / 100) ** 0.2, "slope of kl"),
+        ("kl", lambda sigma: 1.05, "Delta_3"),
+    ],
+)
+def test_sandwich_claims(tmp_path, variable, factor, text):
+    pair = {"signal": THETA, "rival": THETA[::-1]}
+    stages = one_plot(tmp_path, "kl_sandwich", group="cyclic:5", sigma=[1, 50, 100], **pair)
+    assert verdicts(stages) == {"holds"}
+    stages.tamper(
+        "a", "divergences", lambda f: f.assign({variable: f[variable] * factor(f["sigma"])})
+    )
+    assert verdicts(stages, text) == {"fails"}
+
+
+def test_published_comparison_claims(tmp_path):
+    problem = {"group": "cyclic:41", "signal": WINDOW.tolist(), "n": 1e4, "sigma": [0.1, 0.316228]}
+    stages = one_plot(tmp_path, "estimator_comparison", estimators=["mle", "moments"], **problem)
+    assert verdicts(stages) == {"holds"}
+    for estimator in ("mle", "moments"):
+        spoil(stages, estimator, lambda sigma: sigma / 10)
+    assert verdicts(stages) == {"fails"}
+
+
+@pytest.mark.parametrize(
+    "axis",
+    [
+        {"group": "dihedral:5", "sigma": [0.1, 0.2], "n": 2000},
+        {"group": "cyclic:5", "sigma": 0.2, "n": [1000, 3000]},
+        {"group": "cyclic", "p": [4, 7], "sigma": 0.2, "n": 2000},
+    ],
+)
+def test_standard_sweep_claims(tmp_path, axis):
+    estimators = ["mle", "synchronization", "oracle"]
+    stages = one_plot(
+        tmp_path, "sweep", signal="gaussian", trials=40, estimators=estimators, **axis
+    )
+    assert verdicts(stages) == {"holds"}
+    for estimator in ("mle", "oracle"):
+        spoil(stages, estimator, lambda sigma: sigma / 5)
+        assert verdicts(stages, f"of {estimator}") == {"fails"}
+    truth = stages.load("a", "observations")["theta"]  # an estimator that cheats beats the bound
+    stages.tamper(
+        "a", "estimates/synchronization.0", lambda f: f.assign(theta=1e-5 * f["theta"] + truth)
+    )
+    assert verdicts(stages, "of synchronization") == {"fails"}
+
+
+@pytest.mark.parametrize(
+    ("n", "sigma", "stated", "expected"),
+    [
+        (3000, 0.3, 0.3, ("holds", "holds")),
+        (3000, 0.3, 0.2, ("holds", "fails")),
+        (3000, 9, 9, ("fails", "holds")),
+    ],
+)
+def test_dataset_claims(tmp_path, n, sigma, stated, expected):
+    np.save(tmp_path / "y.npy", orb.Model(orb.Cyclic(5), sigma).sample(THETA, n))
+    dataset = {"file": str(tmp_path / "y.npy"), "group": "cyclic:5", "sigma": stated}
+    assert tuple(Stages(tmp_path, datasets={"d": dataset}).claims("d")["verdict"]) == expected

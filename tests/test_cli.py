@@ -1,0 +1,104 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import scipy.io
+import xarray as xr
+from support import SHARED, log_density, needs_shared_data, unit
+
+import orbit_recovery as orb
+from orbit_recovery._cli import main
+
+THETA, GROUP = 3 * unit(12, 0), orb.Cyclic(12)
+Y = orb.Model(GROUP, 0.8).sample(THETA, 2000)
+
+
+@pytest.fixture
+def estimate(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(file, *options):
+        command = [
+            "orbit-recovery",
+            "estimate",
+            str(file),
+            "--group",
+            "cyclic:12",
+            "--out",
+            "fit.nc",
+        ]
+        monkeypatch.setattr(sys, "argv", [*command, *options])
+        main()
+        return xr.load_dataset("fit.nc")
+
+    return run
+
+
+def test_the_command_gives_the_library_s_estimate(estimate):
+    scipy.io.savemat("y.mat", {"X": Y.T, "sigma": 0.8})
+    fit = estimate("y.mat")
+    np.testing.assert_array_equal(fit["theta"], orb.estimate(Y, orb.Model(GROUP, 0.8)).theta)
+    assert fit["converged"] and fit["reliable"] and fit.attrs["format_version"] == 1
+
+
+def test_where_sigma_comes_from(estimate, capsys):
+    np.savez("stated.npz", y=Y, sigma=0.9)
+    np.save("bare.npy", Y)
+    assert estimate("stated.npz")["sigma"] == 0.9
+    assert "read from the file" in capsys.readouterr().out
+    assert estimate("stated.npz", "--sigma", "0.7")["sigma"] == 0.7
+    for arguments in (["stated.npz", "--sigma", "estimate"], ["bare.npy"]):
+        assert estimate(*arguments)["sigma"].item() == pytest.approx(0.8, rel=0.02)
+
+
+def test_a_meaningless_estimate_is_announced(estimate, capsys):
+    np.save("y.npy", orb.Model(GROUP, 30).sample(THETA, 100))
+    assert not estimate("y.npy", "--sigma", "30")["reliable"]
+    assert "n = 100 is too small" in capsys.readouterr().err
+
+
+@needs_shared_data
+@pytest.mark.parametrize("options", [[], ["--sigma", "estimate"]])
+def test_the_ribosome_ring(estimate, options):
+    path = SHARED / "ring_observations.mat"
+    theta = estimate(path, "--group", "cyclic:48", *options)["theta"].to_numpy()
+    assert log_density(orb.Cyclic(48), 1.5, theta, scipy.io.loadmat(path)["X"].T).sum() >= -364358.5
+    truth = orb.read_signal(SHARED / "ribosome_ring.csv", 48)
+    assert orb.distance(orb.Cyclic(48), theta, truth) < 0.03 * np.linalg.norm(truth)
+
+
+@pytest.mark.parametrize(
+    ("y", "options", "cause"),
+    [
+        (np.where(Y > 3, np.nan, Y), [], "non-finite"),
+        (Y[:0], [], "empty"),
+        (np.ones((50, 12)), [], "constant"),
+        (Y + 1j, [], "complex"),
+        (np.array([Y[0], Y[0, :5]], dtype=object), [], "ragged"),
+        (Y[:, :11], [], "length 12"),
+        (Y[:12], [], "--observations-in"),
+        (Y, ["--sigma", "0"], "positive"),
+        (Y, ["--sigma", "-1"], "positive"),
+        (Y, ["--sigma", "high"], "neither a number"),
+        (Y, ["--group", "cylic:12"], "unknown group"),
+        (Y, ["--group", "cyclic"], "cyclic:48"),
+        (Y, ["--method", "best"], "not one of"),
+        (Y, ["--out", "y.npy"], "would overwrite"),
+        (Y, ["--out", "missing/fit.nc"], "no folder"),
+    ],
+)
+def test_bad_input_gets_one_line_and_loses_nothing(estimate, tmp_path, capsys, y, options, cause):
+    np.save("y.npy", y)
+    (tmp_path / "fit.nc").write_text("earlier")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(SystemExit) as stop:
+        estimate("y.npy", *options)
+    message = capsys.readouterr().err.strip() or stop.value.code
+    assert stop.value.code and cause in message and "\n" not in message
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_help_loads_no_numerical_library():
+    code = "import sys, orbit_recovery._cli; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

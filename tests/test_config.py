@@ -1,0 +1,86 @@
+import json
+
+import pytest
+from support import ROOT
+
+import orbit_recovery as orb
+from orbit_recovery._pipeline.config import Config, load_config
+from orbit_recovery._pipeline.plan import Plan
+
+EXPERIMENT = {"group": "cyclic:3", "signal": "gaussian", "sigma": [1, 2], "n": 100}
+
+
+def with_experiment(**changes):
+    return {"experiments": {"mine": EXPERIMENT | changes}}
+
+
+def test_numbers_and_words_as_users_type_them():
+    typed = with_experiment(group="Cyclic: 3", n="1e6", sigma="5e-1", trials="4", estimators="MLE")
+    config = load_config(typed | {"seed": "7", "max_memory": "1.5 GB", "figures": "mine"})
+    experiment = config.experiments["mine"]
+    assert experiment.points == [(3, 0.5, 10**6)]
+    assert (experiment.trials, experiment.estimators) == (4, ["mle"])
+    assert (config.seed, config.max_memory, config.chosen_figures) == (7, 1.5e9, ["mine"])
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"sead": 1}, "unknown key 'sead'; did you mean 'seed'"),
+        (
+            with_experiment(trails=3),
+            "experiments.mine: unknown key 'trails'; did you mean 'trials'",
+        ),
+        (with_experiment(signal={"familly": "gaussian"}), "unknown key 'familly'"),
+        ({"experiments": {"mine": {"group": "cyclic:3", "sigma": 1}}}, "'signal' is missing"),
+        (with_experiment(sigma=[1, 0]), r"experiments.mine.sigma.1: .*greater than 0"),
+        (with_experiment(sigma=[1, 1.0]), "listed twice"),
+        (with_experiment(sigma="nan"), "finite"),
+        (with_experiment(n=10.5), "integer"),
+        (with_experiment(n=True), "expected a number"),
+        (with_experiment(n=[10, 20]), "only one of sigma, n and p"),
+        (with_experiment(signal=[1, 2]), "signal has 2 values, but the group needs 3"),
+        (with_experiment(signal=[0, 0, 0]), "signal is zero"),
+        (with_experiment(group="cyclc:3"), "unknown group"),
+        (with_experiment(estimators=["mel"]), "'mle'"),
+        (with_experiment(n=[]), "from 50 to 100"),
+        (with_experiment() | {"figures": ["mien"]}, "did you mean 'mine'"),
+        ({"experiments": {"a/b": EXPERIMENT}}, "the name 'a/b' becomes a file name"),
+        ({"experiments": {"a{b}": EXPERIMENT}}, "the name 'a{b}'"),
+        ({"experiments": {"..": EXPERIMENT}}, "the name '..'"),
+        ({"experiments": {"a": EXPERIMENT, "A": EXPERIMENT}}, "are named"),
+        (
+            {"datasets": {"d": {"file": "y.csv", "group": "cyclic:3", "sigma": -1}}},
+            "greater than 0",
+        ),
+        ({"plots": {"f": {"kind": "sweep", "experiments": "x"}}}, "no experiment 'x'"),
+        ({"plots": {"f": {"kind": "sweep", "experiments": "x", "tol": 1}}}, "plots.f: unknown key"),
+        (
+            with_experiment(estimators=["mle", "moments"])
+            | {"plots": {"f": {"kind": "estimator_comparison", "experiments": "mine"}}},
+            "needs the published problem",
+        ),
+    ],
+)
+def test_faults_are_told_in_one_line(config, message):
+    with pytest.raises(orb.InputError, match=message) as fault:
+        load_config(config)
+    assert "\n" not in str(fault.value)
+
+
+def test_a_repeated_key(tmp_path):
+    path = tmp_path / "mine.yaml"
+    path.write_text("style:\n  dpi: 100\n  width: 5\n  dpi: 200\n")
+    with pytest.raises(orb.InputError, match="line 4: the key 'dpi' is repeated"):
+        load_config({}, [path])
+
+
+def test_a_missing_signal_file_is_found_before_any_job():
+    with pytest.raises(orb.InputError, match=r"experiments\.mine: nowhere\.csv: there is no such"):
+        Plan(with_experiment(signal={"file": "nowhere.csv"})).check_files()
+
+
+def test_the_published_schema_is_current():
+    """To renew it, see config/README.md."""
+    published = json.loads((ROOT / "workflow/schemas/config.schema.json").read_text("utf-8"))
+    assert published == Config.model_json_schema()

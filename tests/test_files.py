@@ -1,0 +1,150 @@
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.io
+import xarray as xr
+from support import unit
+
+import orbit_recovery as orb
+
+Y = orb.Model(orb.Cyclic(4), 0.3).sample(unit(4, 0), 30).round(4)
+
+
+def save_mat_73(path, **arrays):
+    """As MATLAB does: HDF5 behind a 512-byte header, with the axes reversed."""
+    with h5py.File(path, "w", userblock_size=512) as file:
+        for name, array in arrays.items():
+            file[name] = np.atleast_2d(array).T
+            file[name].attrs["MATLAB_class"] = np.bytes_("char" if name == "note" else "double")
+    with path.open("r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM")
+
+
+def save_netcdf(path, **arrays):
+    named = {k: ([f"{k}{i}" for i in range(np.ndim(a))], a) for k, a in arrays.items()}
+    xr.Dataset(named).to_netcdf(path)
+
+
+CONTAINERS = {
+    "v5.mat": lambda path, **arrays: scipy.io.savemat(path, arrays),
+    "v73.MAT": save_mat_73,
+    "data.npz": np.savez_compressed,
+    "data.nc": save_netcdf,
+}
+
+
+@pytest.mark.parametrize("name", CONTAINERS)
+@pytest.mark.parametrize("table", [Y, Y.T], ids=["rows", "columns"])
+def test_containers(tmp_path, name, table):
+    path = tmp_path / name
+    CONTAINERS[name](path, X=table, x=Y[0], sigma=0.3, shifts=np.arange(30))
+    y, sigma = orb.read_observations(path, 4)
+    np.testing.assert_array_equal(y, Y)
+    assert sigma == 0.3
+    np.testing.assert_array_equal(orb.read_signal(path, 4), Y[0])
+
+
+@pytest.mark.parametrize("name", CONTAINERS)
+def test_ambiguous_containers_name_the_option(tmp_path, name):
+    path = tmp_path / name
+    CONTAINERS[name](path, noisy=Y, square=Y[:4])
+    with pytest.raises(orb.InputError, match=r"noisy and square.*--variable"):
+        orb.read_observations(path, 4)
+    with pytest.raises(orb.InputError, match="--observations-in"):
+        orb.read_observations(path, 4, variable="square")
+    with pytest.raises(orb.InputError, match=r"no array named 'y'.*noisy is 30 × 4"):
+        orb.read_observations(path, 4, variable="y")
+    found = orb.read_observations(path, 4, variable="square", observations_in="columns")
+    np.testing.assert_array_equal(found.y, Y[:4].T)
+
+
+@pytest.mark.parametrize("name", [*CONTAINERS, "data.npy"])
+def test_truncated_files(tmp_path, name):
+    path = tmp_path / name
+    CONTAINERS.get(name, lambda path, X: np.save(path, X))(path, X=Y)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(orb.InputError, match="cannot be read"):
+        orb.read_observations(path, 4)
+
+
+def lines(table, separator=","):
+    return [separator.join(map(str, row)) for row in table]
+
+
+TEXTS = {
+    "plain": lambda t: "\n".join(lines(t)),
+    "windows": lambda t: "\ufeff" + "\r\n".join(lines(t)) + "\r\n\r\n",
+    "spaces": lambda t: "\n".join("   " + line for line in lines(t, "   ")),
+    "tabs": lambda t: "\n".join(lines(t, "\t")),
+    "comma and space": lambda t: "\n".join(lines(t, ", ")),
+    "decimal commas": lambda t: "\n".join(lines(t, ";")).replace(".", ","),
+    "decimal commas and spaces": lambda t: "\n".join(lines(t, " ")).replace(".", ","),
+    "quoted decimal commas": lambda t: "\n".join(
+        ",".join(f'"{value}"'.replace(".", ",") for value in row) for row in t
+    ),
+    "title": lambda t: "\n".join(["Run 3, 2024", "sigma,0.3", ",,,", *lines(t)]),
+    "comments": lambda t: "\n".join(["# 1,2", "% x", *lines(t[:2]), "", *lines(t[2:])]),
+    "trailing separators": lambda t: "\n".join(line + ",," for line in lines(t)),
+    "minus signs": lambda t: "\n".join(lines(t)).replace("-", "\N{MINUS SIGN}"),
+    "pandas": lambda t: pd.DataFrame(t).to_csv(),
+    "pandas without index": lambda t: pd.DataFrame(t).to_csv(index=False),
+    "named rows and columns": lambda t: (
+        pd.DataFrame(t).add_prefix("V").rename("y{}".format).to_csv()
+    ),
+}
+
+
+@pytest.mark.parametrize("form", TEXTS)
+@pytest.mark.parametrize("table", [Y, Y.T], ids=["rows", "columns"])
+def test_text_as_people_save_it(tmp_path, form, table):
+    path = tmp_path / "y.csv"
+    path.write_bytes(TEXTS[form](table).encode())
+    np.testing.assert_array_equal(orb.read_observations(path, 4).y, Y)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5\n-2\n3.25\n4",
+        "1.5 -2 3.25 4",
+        "value\n1,5\n-2\n3,25\n4",
+        "i,x\n0,1.5\n1,-2\n2,3.25\n3,4",
+    ],
+)
+def test_signal_as_text(tmp_path, text):
+    (tmp_path / "x.txt").write_text(text)
+    assert orb.read_signal(tmp_path / "x.txt", 4).tolist() == [1.5, -2, 3.25, 4]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        ("\n ,,\n", "empty"),
+        ("a,b,c,d\n", "no rows of numbers"),
+        ("1,5,2,3\n1,2,3\n", "ragged: line 2 has 3 values"),
+        ("1,5,3\n1,5,2,3\n4,4,1,0", "ragged: line 2 has 4 values"),
+        ("1,,2,3\n1,2,0,3\n", "line 1 has a missing value"),
+        ("NA,5,2,3\n1,2,0,3\n", "line 1 has a missing value"),
+        ("1,5o,2,3\n1,2,0,3\n", "line 1: '5o' is not a number"),
+        ("1,5,2,3\n1,nan,0,3\n", "observation 2 has a non-finite"),
+        ("1+2i,5-1i,2+0i,3+1i\n1+2i,5-1i,2+0i,3+1i\n", "complex"),
+        ("7,7,7,7\n7,7,7,7\n", "constant"),
+        ("1,5,2\n4,1,0\n", "length 4, but the table is 2 × 3"),
+        ("1,234;2,100;999;5\n7;1,500;3;4\n", "decimals or thousands"),
+    ],
+)
+def test_bad_text(tmp_path, text, cause):
+    (tmp_path / "y.csv").write_text(text)
+    with pytest.raises(orb.InputError, match=cause):
+        orb.read_observations(tmp_path / "y.csv", 4)
+
+
+def test_a_file_past_the_memory_limit_is_refused(tmp_path):
+    np.savez(tmp_path / "y.npz", y=Y)
+    np.savetxt(tmp_path / "y.txt", Y)
+    orb.settings.max_memory = 500
+    for name in ("y.npz", "y.txt"):
+        with pytest.raises(orb.MemoryLimitError, match=name):
+            orb.read_observations(tmp_path / name, 4)

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+import xarray as xr
+from stages import Stages
+
+import orbit_recovery as orb
+from orbit_recovery._pipeline.claims.results import load_estimates
+from orbit_recovery._pipeline.observations import ObservationReader
+
+SWEEP = {"group": "cyclic:4", "signal": "gaussian", "sigma": [0.2, 0.4], "n": 500, "trials": 3}
+
+
+def estimates(folder, estimator, config=None, **changes):
+    experiment = SWEEP | {"estimators": estimator} | changes
+    stages = Stages(folder, experiments={"a": experiment}, **config or {})
+    paths = [stages.build(path) for path in stages.plan.claims_inputs("a")["estimates"]]
+    return load_estimates(paths, "a")[estimator]["theta"]
+
+
+@pytest.mark.parametrize("estimator", ["mle", "moments", "oracle"])
+def test_storage_sharding_and_more_trials_change_no_value(tmp_path, estimator):
+    stored = estimates(tmp_path / "stored", estimator)
+    assert "y" in xr.load_dataset(tmp_path / "stored/experiments/a/observations.nc")
+    recipe = estimates(tmp_path / "recipe", estimator, {"store_observations_below": 0}, shards=2)
+    assert "y" not in xr.load_dataset(tmp_path / "recipe/experiments/a/observations.nc")
+    larger = estimates(tmp_path / "larger", estimator, sigma=[0.1, 0.2, 0.4], trials=4)
+    np.testing.assert_array_equal(recipe, stored)
+    np.testing.assert_array_equal(larger[1:, :3], stored)
+    assert len(np.unique(stored)) == stored.size
+    assert not np.array_equal(estimates(tmp_path / "reseeded", estimator, {"seed": 1}), stored)
+
+
+def test_a_recipe_that_no_longer_regenerates_is_refused(tmp_path):
+    stages = Stages(tmp_path, experiments={"a": SWEEP}, store_observations_below=0)
+    stages.tamper("a", "observations", lambda file: file.assign(seed=file["seed"] + 1))
+    with pytest.raises(orb.InputError, match="cannot be regenerated"):
+        ObservationReader(stages.file("a", "observations"))
+
+
+def test_signals_are_random_explicit_or_read_from_a_file(tmp_path):
+    (tmp_path / "x.csv").write_text("4\n1\n-2\n7\n")
+    signals = {
+        "random": {"family": "gaussian", "norm": 3, "centred": True},
+        "explicit": [4, 1, -2, 7],
+        "file": {"file": str(tmp_path / "x.csv")},
+    }
+    stages = Stages(tmp_path, experiments={k: SWEEP | {"signal": s} for k, s in signals.items()})
+    random, explicit, file = (stages.load(k, "signal")["theta"].to_numpy()[0] for k in signals)
+    assert (np.linalg.norm(random), random.sum()) == pytest.approx((3, 0))
+    assert explicit.tolist() == file.tolist() == [4, 1, -2, 7]
+
+
+def test_a_target_error_sets_n_from_the_fisher_information(tmp_path):
+    experiment = SWEEP | {"group": "trivial:4", "sigma": [1.01, 3.01], "n": {"error": 0.1}}
+    counts = Stages(tmp_path, experiments={"a": experiment}).load("a", "observations")["n"]
+    assert counts.to_numpy().tolist() == [409, 3625]  # ⌈p σ² / error²⌉
+
+
+def test_a_degenerate_signal_has_no_n_for_a_target_error(tmp_path):
+    experiment = SWEEP | {"signal": [1, 0, 1, 0], "n": {"error": 0.1}}
+    with pytest.raises(orb.InputError, match="degenerate"):
+        Stages(tmp_path, experiments={"a": experiment}).file("a", "observations")
+
+
+def test_another_format_version_is_refused(tmp_path):
+    stages = Stages(tmp_path, experiments={"a": SWEEP})
+    stages.tamper("a", "signal", lambda file: file.assign_attrs(format_version=99))
+    with pytest.raises(orb.InputError, match="format_version 99"):
+        stages.file("a", "observations")
