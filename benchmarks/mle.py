@@ -40,7 +40,6 @@ with threadpool_limits(1):
         fast, fit = timed(partial(estimate, y, model), repeats=3)
         ours, theirs = (baseline.log_likelihood(x, y, sigma) for x in (fit.theta, theta))
         ratios.append(slow / fast)
-        print(
-            f"{name:8} {p:4} {sigma:6} {n:7} {slow:11.2f} {fast:7.3f} {slow / fast:7.0f} {ours - theirs:+20.3f}"
-        )
+        times = f"{slow:11.2f} {fast:7.3f} {slow / fast:7.0f}"
+        print(f"{name:8} {p:4} {sigma:6} {n:7} {times} {ours - theirs:+20.3f}")
 print(f"geometric mean {gmean(ratios):.0f}")

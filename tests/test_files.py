@@ -87,6 +87,7 @@ TEXTS = {
     "comments": lambda t: "\n".join(["# 1,2", "% x", *lines(t[:2]), "", *lines(t[2:])]),
     "trailing separators": lambda t: "\n".join(line + ",," for line in lines(t)),
     "minus signs": lambda t: "\n".join(lines(t)).replace("-", "\N{MINUS SIGN}"),
+    "units and remarks": lambda t: "\n".join(["a,b", "-,mm", *(r + ",ok" for r in lines(t))]),
     "pandas": lambda t: pd.DataFrame(t).to_csv(),
     "pandas without index": lambda t: pd.DataFrame(t).to_csv(index=False),
     "named rows and columns": lambda t: (
@@ -126,6 +127,8 @@ def test_signal_as_text(tmp_path, text):
         ("1,5,2,3\n1,2,3\n", "ragged: line 2 has 3 values"),
         ("1,5,3\n1,5,2,3\n4,4,1,0", "ragged: line 2 has 4 values"),
         ("1,,2,3\n1,2,0,3\n", "line 1 has a missing value"),
+        ("#DIV/0!,5,2,3\n1,2,0,3\n", "line 1 has a missing value"),
+        ('1,5,2,3\n1,"2,000.5",0,3\n', "line 2: '2,000.5' is not a number"),
         ("NA,5,2,3\n1,2,0,3\n", "line 1 has a missing value"),
         ("1,5o,2,3\n1,2,0,3\n", "line 1: '5o' is not a number"),
         ("1,5,2,3\n1,nan,0,3\n", "observation 2 has a non-finite"),

@@ -22,7 +22,8 @@ style: {dpi: 50}
 datasets:
   lab: {file: "my data.mat", group: "cyclic:6"}
 experiments:
-  sweep: {group: cyclic, p: [3, 4], signal: gaussian, sigma: 0.2, n: 1e3, trials: 40, estimators: moments}
+  sweep: {group: cyclic, p: [3, 4], signal: gaussian, sigma: 0.2,
+          n: 1e3, trials: 40, estimators: moments}
 """
 
 

@@ -1,6 +1,7 @@
 """A table of numbers in delimited text, as people and spreadsheets save it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -13,10 +14,12 @@ from .._memory import require_memory
 from .._types import Array
 
 _SAMPLED_LINES = 60
-_MISSING = {"", "na", "n/a", "#n/a", "null", "none", "-", "?"}
+_MISSING = re.compile(r"|na|n/a|#n/a|null|none|-|\?|#[a-z/0]+[!?]", re.IGNORECASE)
+_COMMENT = re.compile(r"%|#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #DIV/0!
 _COMPLEX = re.compile(r"\(?[-+\d.e ]*\d[ij]\)?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+(,\d+(e[-+]?\d+)?)?", re.IGNORECASE)
+_QUOTED_COMMA = "\N{SMALL COMMA}"
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class _Dialect:
     def clean(self, line: str) -> str:
         """The line without quotes or empty cells at its ends, and with decimal points."""
         if '"' in line:
-            mark = "." if self.decimal_comma else "'"  # a quoted comma is not a separator
+            mark = "." if self.decimal_comma else _QUOTED_COMMA
             line = re.sub(r'"([^"]*)"', lambda quoted: quoted[1].replace(",", mark), line)
         if self.decimal_comma and self.separator != ",":
             line = line.replace(",", ".")
@@ -38,33 +41,38 @@ class _Dialect:
 
 
 def read_table(path: Path, *, one_column: bool = False) -> Array:
-    """The numbers in a file, without its title, header, comments, empty rows or row labels.
+    """The numbers in a file, without its title, header, comments, empty rows, index or labels.
 
     ``one_column`` says that lines such as ``1,5`` hold one number each.
     """
-    sample = [line[:2000] for _, line in islice(_lines(path), _SAMPLED_LINES)]
-    if not sample:
+    head = list(islice(_lines(path), _SAMPLED_LINES))
+    if not head:
         raise InputError("the file is empty")
-    if "\0" in sample[0]:
+    if "\0" in head[0][1]:
         raise InputError("the file is not UTF-8 text; save it as CSV in UTF-8")
-    dialect = _choose_dialect(sample, one_column)
-    width = max(len(dialect.cells(line)) for _, line in islice(_lines(path), 10))
-    count = sum(1 for _ in _lines(path))
+    dialect = _choose_dialect([line[:2000] for _, line in head], one_column)
+    width, count = len(dialect.cells(head[-1][1])), sum(1 for _ in _lines(path))
     require_memory(2 * width * count, f"reading {count} rows of {width} numbers")
-    first, labelled = _find_start(path, dialect)
+    # Very long rows are sampled more sparingly.
+    sample = [(number, dialect.cells(line)) for number, line in head[: 10 + 10**5 // width]]
+    labels = _label_columns([cells for _, cells in sample])
+    first = _first_data_line(sample, labels)
 
     def rows() -> Iterator[tuple[int, str]]:
         for number, line in _lines(path):
-            if number >= first:
-                row = dialect.clean(line)
-                yield number, [*row.split(dialect.separator, 1), ""][1] or "?" if labelled else row
+            if number >= first and labels:
+                kept = _without(dialect.cells(line), labels)
+                yield number, (dialect.separator or " ").join(kept) or "?"
+            elif number >= first:
+                yield number, dialect.clean(line) or "?"
 
     try:
         lines = (row for _, row in rows())
         table = np.loadtxt(lines, delimiter=dialect.separator, comments=None, ndmin=2)
     except ValueError:
         raise InputError(_first_fault(rows(), dialect.separator)) from None
-    return _without_axis(table.T).T
+    indexed = table.shape[1] > 1 and _is_axis(table[:, 0]) and not _is_axis(table[:, 1])
+    return table[:, 1:] if indexed else table
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -72,8 +80,7 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for number, raw in enumerate(file, start=1):
             line = raw.replace("\N{MINUS SIGN}", "-").replace("\N{NO-BREAK SPACE}", " ").strip()
-            is_comment = line.startswith(("#", "%")) and not line.upper().startswith("#N/A")
-            if line.strip(',;| \t"\x1a') and not is_comment:
+            if line.strip(',;| \t"\x1a') and not _COMMENT.match(line):
                 yield number, line
 
 
@@ -82,7 +89,7 @@ def _is_number(cell: str) -> bool:
         float(cell)
     except ValueError:
         return False
-    return "_" not in cell
+    return "_" not in cell and cell.isascii()
 
 
 def _choose_dialect(sample: list[str], one_column: bool) -> _Dialect:
@@ -111,28 +118,37 @@ def _choose_dialect(sample: list[str], one_column: bool) -> _Dialect:
     return best
 
 
-def _find_start(path: Path, dialect: _Dialect) -> tuple[int, bool]:
-    """The line on which the numbers begin, and whether each row begins with a label."""
-    head = [(number, dialect.cells(line)) for number, line in islice(_lines(path), _SAMPLED_LINES)]
-    last = head[-1][1]
-    labels = sum(not _is_value(cells[0]) and len(cells) == len(last) for _, cells in head)
-    labelled = len(last) > 1 and labels > len(head) / 2
-    for index, (number, cells) in enumerate(head):
-        values = cells[1:] if labelled else cells
-        is_title = len(cells) != len(last) and not _is_value(cells[0])
+def _is_word(cell: str) -> bool:
+    """Whether a cell is text, and no attempt at a number."""
+    is_value = _is_number(cell) or _MISSING.fullmatch(cell) or _COMPLEX.fullmatch(cell)
+    return not is_value and any(map(str.isalpha, cell))
+
+
+def _label_columns(sample: list[list[str]]) -> set[int]:
+    """The columns that hold words in every row of numbers."""
+    rows = [cells for cells in sample if len(cells) == len(sample[-1])]
+    rows = [cells for cells in rows if any(map(_is_number, cells))]
+    words = Counter(i for cells in rows for i, cell in enumerate(cells) if _is_word(cell))
+    return {column for column, count in words.items() if count == len(rows) > 1}
+
+
+def _without(cells: list[str], columns: set[int]) -> list[str]:
+    return [cell for index, cell in enumerate(cells) if index not in columns]
+
+
+def _first_data_line(sample: list[tuple[int, list[str]]], labels: set[int]) -> int:
+    width = len(sample[-1][1])
+    for index, (number, cells) in enumerate(sample):
+        values = _without(cells, labels)
+        is_title = len(cells) != width and _is_word(cells[0])
         # A row of data with a stray word in it must be reported, not skipped as a header.
-        if is_title or 2 * sum(map(_is_value, values)) <= len(values):
-            continue
-        following = head[index + 1][1] if index + 1 < len(head) else None
-        if following is None or not _is_axis_row(cells) or _is_axis_row(following):
-            return number, labelled
-    if any(_COMPLEX.fullmatch(cell) for cell in last):
-        raise InputError("the data are complex, and the model is real")
+        is_header = 2 * sum(map(_is_word, values)) >= len(values)
+        has_numbers = any(_is_number(cell) or _COMPLEX.fullmatch(cell) for cell in values)
+        following = sample[index + 1 : index + 2]
+        is_axis = following and _is_axis_row(cells) and not _is_axis_row(following[0][1])
+        if has_numbers and not (is_title or is_header or is_axis):
+            return number
     raise InputError("the file holds no rows of numbers")
-
-
-def _is_value(cell: str) -> bool:
-    return _is_number(cell) or cell.lower() in _MISSING or bool(_COMPLEX.fullmatch(cell))
 
 
 def _is_axis_row(cells: list[str]) -> bool:
@@ -145,25 +161,18 @@ def _is_axis(values: Array) -> bool:
     if len(values) < 3 or not np.isfinite(values).all():
         return False
     steps = np.diff(values)
-    is_exact = len(values) < 6  # a few noisy values may rise nearly evenly by chance
-    return bool(
-        steps[0] > 0 and np.allclose(steps, steps[0], rtol=1e-9 if is_exact else 0.02, atol=0)
-    )
-
-
-def _without_axis(columns: Array) -> Array:
-    numbered = len(columns) > 1 and _is_axis(columns[0]) and not _is_axis(columns[1])
-    return columns[1:] if numbered else columns
+    rounding = 0.02 if len(values) > 5 else 1e-9  # a few noisy values may rise evenly by chance
+    return bool(steps[0] > 0 and np.allclose(steps, steps[0], rtol=rounding, atol=0))
 
 
 def _first_fault(rows: Iterator[tuple[int, str]], separator: str | None) -> str:
     width = first = None
     for number, row in rows:
-        cells = [cell.strip() for cell in row.split(separator)]
+        cells = [cell.strip().replace(_QUOTED_COMMA, ",") for cell in row.split(separator)]
         for cell in cells:
             if _COMPLEX.fullmatch(cell):
                 return f"line {number}: {cell!r} is complex, and the model is real"
-            if cell.lower() in _MISSING:
+            if _MISSING.fullmatch(cell):
                 return f"line {number} has a missing value"
             if not _is_number(cell):
                 return f"line {number}: {cell[:40]!r} is not a number"

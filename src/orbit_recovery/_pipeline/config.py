@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, ByteSize, Field, ValidationError, model_validator
-from ruamel.yaml import YAML
+from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.constructor import DuplicateKeyError
 
 from .._errors import InputError
@@ -89,6 +89,8 @@ def load_config(merged: Mapping[str, Any], files: Iterable[str | Path] = ()) -> 
         except DuplicateKeyError as error:
             key, line = str(error.problem).split('"')[1], error.problem_mark.line + 1
             raise InputError(f"{path}, line {line}: the key {key!r} is repeated") from None
+        except YAMLError as error:
+            raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     try:
         return Config.model_validate(_with_text_keys(merged))
     except ValidationError as error:
