@@ -176,3 +176,52 @@ def test_bad_methods():
         orb.estimate(orb.empirical_moments(np.eye(3), model), model)
     with pytest.raises(orb.InputError, match="up to order 3"):
         orb.estimate(orb.empirical_moments(np.eye(3), model, 2), model, "moments")
+
+
+@pytest.mark.parametrize(("p", "n"), [(2, 100), (8, 2000), (21, 200), (48, 1000)])
+def test_pure_noise_is_reported_when_sigma_comes_from_it(p, n):
+    y, group = np.random.default_rng(p).standard_normal((n, p)), orb.Cyclic(p)
+    for sigma in (orb.estimate_sigma(y, group), 0.9):
+        with pytest.warns(orb.UnreliableEstimateWarning, match="mostly noise"):
+            orb.estimate(y, orb.Model(group, sigma))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_orbits_that_share_three_moments(seed):
+    model, theta = orb.Model(orb.Dihedral(5), 0.1), unit(5, 2)
+    y = model.sample(theta, 3000, seed)
+    assert orb.distance(model.group, orb.estimate(y, model, "moments").theta, theta) < 0.02
+    with pytest.warns(orb.UnreliableEstimateWarning, match="other signals fit as well"):
+        fit = orb.estimate(orb.empirical_moments(y, model), model, "moments")
+    assert min(orb.distance(model.group, x, theta) for x in (fit.theta, *fit.candidates)) < 0.02
+
+
+class PlainShifts(orb.Group):
+    """Cyclic shifts without any fast path."""
+
+    def __init__(self, p):
+        super().__init__(p, p)
+        self.act = orb.Cyclic(p).act
+
+    act = None
+
+
+def test_general_moments_are_not_swamped_by_a_mean():
+    model, theta = orb.Model(PlainShifts(5), 0.3), unit(5, 3) + 10
+    fit = orb.estimate(model.sample(theta, 5000), model, "moments")
+    assert orb.distance(model.group, fit.theta, theta) < 3 * fit.expected_error < 0.06
+
+
+def test_too_low_an_order_of_moments_is_reported():
+    group = PlainShifts(5)
+    group.moment_order = 2
+    model = orb.Model(group, 0.1)
+    with pytest.warns(orb.UnreliableEstimateWarning, match="order 2 do not determine"):
+        orb.estimate(model.sample(unit(5, 0), 1000), model, "moments")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_start_that_the_group_fixes_is_left(method):
+    model = orb.Model(orb.Cyclic(6), 0.2)
+    fit = orb.estimate(model.sample(unit(6, 0), 2000), model, method, start=np.zeros(6))
+    assert orb.distance(model.group, fit.theta, unit(6, 0)) < 0.05

@@ -8,7 +8,7 @@ from orbit_recovery._likelihood import Likelihood
 
 
 @pytest.mark.parametrize("group", SMALL_GROUPS + LARGE_GROUPS, ids=repr)
-@pytest.mark.parametrize("sigma", [0.01, 0.7, 50])
+@pytest.mark.parametrize("sigma", [1e-8, 0.01, 0.7, 50])
 def test_log_likelihood_against_brute_force(group, sigma):
     model, theta = orb.Model(group, sigma), unit(group.dimension, 0)
     y, other = model.sample(theta, 300), theta + 0.1 * unit(group.dimension, 1)
@@ -61,3 +61,10 @@ def test_bad_sigma(sigma):
 def test_too_many_samples_are_refused_before_memory_is_taken():
     with pytest.raises(orb.MemoryLimitError, match="max_memory is 4 GB"):
         orb.Model(orb.Cyclic(8), 1).sample(unit(8, 0), 10**12)
+
+
+def test_log_likelihood_at_the_truth_does_not_cancel_at_tiny_noise():
+    model, theta = orb.Model(orb.Cyclic(6), 1e-8), unit(6, 0)
+    y = model.sample(theta, 1000)
+    expected = log_density(model.group, 1e-8, theta, y).sum()
+    assert model.log_likelihood(theta, y) == pytest.approx(expected, abs=1e-3)

@@ -106,7 +106,23 @@ class Likelihood:
     def total(self, point: Point) -> float:
         """The log-likelihood with its constants, from an exact evaluation on all the data."""
         volume = self.n * self.group.dimension * (math.log(2 * math.pi) / 2 + math.log(self.sigma))
-        return point.value - self.energy / 2 - volume
+        if point.noise < 1e-10 * self.n:
+            return point.value - self.energy / 2 - volume
+        # At very low noise those two terms cancel, so residuals are formed instead.
+        total, templates = -volume, self.rule.templates(point.x)
+        for z in self._standardized(0, self.n):
+            overlaps = templates.correlate(self.rule.prepare(z))
+            residuals = z - self.group.act(self.rule.elements[overlaps.argmax(axis=0)], point.x)
+            _, logs = posterior(overlaps - overlaps.max(axis=0), self.rule.weights)
+            total += float(logs.sum() - np.vdot(residuals, residuals) / 2)
+        return total
+
+    def evidence(self, point: Point) -> float:
+        """How far an exactly evaluated point beats white noise, of any level, about the mean."""
+        mean = self.rule.average(point.x + point.gradient / self.n)
+        values = self.n * self.group.dimension
+        variance = max((self.energy - self.n * float(mean @ mean)) / values, 1e-300)
+        return point.value - self.energy / 2 + values / 2 * (math.log(variance) + 1)
 
     def information(self, x: Array, count: int) -> Array:
         """The Fisher information at ``x``, from the scores of ``count`` observations."""

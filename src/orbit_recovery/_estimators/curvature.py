@@ -28,7 +28,7 @@ def likelihood_solution(
     point: Point,
     at_maximum: bool,
     rng: np.random.Generator,
-    rivals: Sequence[Array] = (),
+    rivals: Sequence[tuple[Array, float]] = (),
 ) -> Solution:
     """Report an exactly evaluated point.
 
@@ -56,5 +56,6 @@ def likelihood_solution(
         converged=at_maximum,
         expected_error=likelihood.sigma * math.sqrt(variance + (0 if at_maximum else step @ step)),
         log_likelihood=likelihood.total(point),
-        candidates=[likelihood.signal(rival) for rival in rivals],
+        evidence=likelihood.evidence(point),
+        rivals=[(likelihood.signal(rival), odds) for rival, odds in rivals],
     )

@@ -1,8 +1,6 @@
 """The one entry to every estimator."""
 
-import math
 import warnings
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,9 +12,10 @@ from .._methods import METHODS
 from .._model import Model
 from .._moments import Moments, empirical_moments
 from .._observations import Observations, as_observations
-from .._types import Array, Seed
+from .._types import Seed
 from .em import expectation_maximization
-from .fit import Fit, Solution
+from .fit import Fit
+from .judgement import judge
 from .mle import maximize_likelihood
 from .moments import match_moments
 from .synchronization import synchronize
@@ -26,8 +25,6 @@ _ON_LIKELIHOOD = {
     "em": expectation_maximization,
     "synchronization": synchronize,
 }
-#: An estimate means nothing once its expected error passes this fraction of the signal.
-MEANINGLESS = 0.5
 
 
 def estimate(
@@ -63,21 +60,21 @@ def estimate_quietly(
         raise InputError(f"unknown method {method!r}; the methods are {', '.join(METHODS)}")
     rng = np.random.default_rng(seed_sequence(seed))
     first = None if start is None else model.signal(start, "start")
+    if first is not None and np.allclose(first, model.group.quadrature.average(first), 1e-14, 0):
+        first = None  # a point that the group fixes is stationary, so no climb would leave it
     if isinstance(y, Moments):
         _check_moments(y, model, method)
-        return _judge(match_moments(y, first, rng), model, method, y.n)
+        return judge(match_moments(y, first, rng), model, method, y.n)
     observations = as_observations(y, model.group.dimension)
     observations.require_variation()
+    likelihood = Likelihood(model.group, model.sigma, observations)
     if method == "moments":
         moments = empirical_moments(observations, model, model.group.moment_order)
-        solution = match_moments(moments, first, rng)
-        fitted = model.log_likelihood(solution.theta, observations)
-        solution = replace(solution, log_likelihood=fitted)
+        solution = match_moments(moments, first, rng, likelihood)
     else:
-        likelihood = Likelihood(model.group, model.sigma, observations)
         standardized = None if first is None else likelihood.standardize(first)
         solution = _ON_LIKELIHOOD[method](likelihood, standardized, rng)
-    return _judge(solution, model, method, observations.n)
+    return judge(solution, model, method, observations.n)
 
 
 def _check_moments(moments: Moments, model: Model, method: str) -> None:
@@ -88,35 +85,3 @@ def _check_moments(moments: Moments, model: Model, method: str) -> None:
     needed = len(model.group.tier_sizes or range(model.group.moment_order))
     if moments.order < needed:
         raise InputError(f"{model.group} needs moments up to order {needed}, not {moments.order}")
-
-
-def _judge(solution: Solution, model: Model, method: str, n: int) -> Fit:
-    size = size_to_recover(model, solution.theta)
-    # Where the linear theory breaks down, the error is that of an unrelated signal of this size.
-    ceiling = math.sqrt(2 * size**2 + len(solution.theta) * model.sigma**2 / n)
-    error = min(ceiling, solution.expected_error)
-    doubt = solution.doubt
-    if error > MEANINGLESS * size:
-        cause = "aligning fails" if method == "synchronization" else f"n = {n} is too small"
-        doubt = (
-            f"{cause} at sigma = {model.sigma:.4g}, so the estimate is mostly noise: its expected "
-            f"error is {error:.2g}, for a signal of size {size:.2g}"
-        )
-    elif not solution.converged:
-        doubt = f'method "{method}" stopped before it converged'
-    return Fit(
-        theta=solution.theta,
-        method=method,
-        converged=solution.converged,
-        log_likelihood=solution.log_likelihood,
-        expected_error=error,
-        reliable=doubt is None,
-        message=doubt or "converged",
-        candidates=list(solution.candidates),
-    )
-
-
-def size_to_recover(model: Model, theta: Array) -> float:
-    """The norm of the part that the group moves, since a large mean is easy and would mask it."""
-    hard_part = theta - model.group.quadrature.average(theta) if model.group.order > 1 else theta
-    return math.hypot(*hard_part)

@@ -15,7 +15,10 @@ class Solution:
     converged: bool
     expected_error: float
     log_likelihood: float = math.nan
-    candidates: Sequence[Array] = ()
+    #: The gain in log-likelihood over pure noise.
+    evidence: float = math.nan
+    #: Other signals that fit as well, each with its likelihood over ``theta``'s.
+    rivals: Sequence[tuple[Array, float]] = ()
     doubt: str | None = None
 
 

@@ -136,10 +136,11 @@ class _Search:
         """At high noise the moments' misfit has the likelihood's optima, and costs far less."""
         likelihood, model = self.likelihood, Model(self.group, self.likelihood.sigma)
         moments = leading_moments(likelihood.observations, model, self.group.moment_order, count)
-        optima = MomentMisfit(moments).search(self.rng)
+        misfit = MomentMisfit(moments)
+        optima = misfit.search(self.rng)
         floor = 2 * optima.best.value - 4 * AS_GOOD
         close = (match.signal for match in optima.found if match.value > floor)
-        return [likelihood.standardize(model.sigma * signal) for signal in islice(close, 3)]
+        return [likelihood.standardize(misfit.signal(x)) for x in islice(close, 3)]
 
     def _restarts(self, optima: Optima) -> Iterator[Array]:
         """Random starts, and jumps from the best along its least determined direction."""

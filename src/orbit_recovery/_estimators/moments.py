@@ -1,10 +1,12 @@
 """The method of moments: invert the invariants, then match them by weighted least squares."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from .._likelihood import Likelihood
 from .._moments import Moments
 from .._optimize import Ascent, Point, Stop, ascend, damped_inverse
 from .._types import Array
@@ -17,8 +19,13 @@ class MomentMisfit:
 
     def __init__(self, moments: Moments) -> None:
         self.moments, self.invariants, self.n = moments, moments.invariants, moments.n
-        self.target = moments.values / moments.model.sigma**self.invariants.degrees
+        scaled = moments.values / moments.model.sigma**self.invariants.degrees
+        self._centre, self.target = self.invariants.centred(scaled)
         self.weights = self.n * self.invariants.precisions(self.target)
+
+    def signal(self, x: Array) -> Array:
+        """A match in the data's units."""
+        return np.asarray(self.moments.model.sigma * (x + self._centre))
 
     def evaluate(self, u: Array) -> Point:
         values, jacobian = self.invariants.linearize(u)
@@ -45,7 +52,7 @@ class MomentMisfit:
         if start is None:
             starts: Iterable[Array] = invariants.starts(self.target, self.n, rng)
         else:
-            starts = [invariants.coordinates(start)]
+            starts = [invariants.coordinates(start / self.moments.model.sigma - self._centre)]
         optima.explore(self.climb, starts, enough, invariants.signal)
         return optima
 
@@ -53,18 +60,20 @@ class MomentMisfit:
         """Whether noise alone could leave this misfit; generous, as the weights are rough."""
         return bool(-2 * value < 3 * np.count_nonzero(self.weights) + 30)
 
-    def expected_error(self, u: Array, rng: np.random.Generator) -> float:
+    def expected_error(self, x: Array, rng: np.random.Generator) -> float:
         """The delta method, with the moments' covariance drawn from the fitted model."""
         batches, rows = 64, 32
-        values, jacobian = self.invariants.linearize(u)
-        group = self.moments.model.group
-        z = group.act(group.sample(batches * rows, rng), self.invariants.signal(u))
+        values, jacobian = self.invariants.linearize(self.invariants.coordinates(x))
+        group, curvature = self.moments.model.group, self._curvature(jacobian)
+        if np.linalg.matrix_rank(curvature, hermitian=True) < len(x):
+            return math.inf
+        z = group.act(group.sample(batches * rows, rng), x)
         z += rng.standard_normal(z.shape)
         pulls = []
         for batch in np.split(z, batches):
             drawn = self.invariants.debias(self.invariants.sums([batch]) / rows, 1.0)
             pulls.append(jacobian.T @ (self.weights * (drawn - values)))
-        shifts = np.array(pulls) @ damped_inverse(self._curvature(jacobian), 0)
+        shifts = np.array(pulls) @ damped_inverse(curvature, 0)
         return float(np.linalg.norm(shifts) * np.sqrt(rows / batches / self.n))
 
     def _curvature(self, jacobian: Array | csr_array) -> Array:
@@ -72,17 +81,35 @@ class MomentMisfit:
         return curvature if isinstance(curvature, np.ndarray) else curvature.toarray()
 
 
-def match_moments(moments: Moments, start: Array | None, rng: np.random.Generator) -> Solution:
-    """The best of several matches, or the one that ``start`` leads to."""
-    misfit, sigma = MomentMisfit(moments), moments.model.sigma
-    optima = misfit.search(rng, None if start is None else start / sigma)
-    best = optima.best
+def match_moments(
+    moments: Moments,
+    start: Array | None,
+    rng: np.random.Generator,
+    likelihood: Likelihood | None = None,
+) -> Solution:
+    """The best of several matches, or the one that ``start`` leads to.
+
+    Several orbits may share the moments. Where the observations are at hand, they decide.
+    """
+    misfit, group = MomentMisfit(moments), moments.model.group
+    optima = misfit.search(rng, start)
+    doubt = None
+    if not misfit.is_plausible(optima.best.value):
+        doubt = "no signal was found whose moments match the data's; check sigma and the group"
+    log_likelihood = evidence = math.nan
+    if likelihood is not None:
+        optima.rescore(lambda x: likelihood.evaluate(likelihood.standardize(misfit.signal(x))))
+        point = optima.best.ascent.point
+        log_likelihood, evidence = likelihood.total(point), likelihood.evidence(point)
+    error = misfit.expected_error(optima.best.signal, rng)
+    if math.isinf(error):
+        doubt = f"moments up to order {moments.order} do not determine this signal under {group}"
     return Solution(
-        theta=sigma * best.signal,
-        converged=best.ascent.converged,
-        expected_error=sigma * misfit.expected_error(best.ascent.point.x, rng),
-        candidates=[sigma * signal for signal in optima.rivals()],
-        doubt=None
-        if misfit.is_plausible(best.value)
-        else "no signal was found whose moments match the data's; check sigma and the group",
+        theta=misfit.signal(optima.best.signal),
+        converged=optima.best.ascent.converged,
+        expected_error=moments.model.sigma * error,
+        log_likelihood=log_likelihood,
+        evidence=evidence,
+        rivals=[(misfit.signal(x), odds) for x, odds in optima.rivals()],
+        doubt=doubt,
     )

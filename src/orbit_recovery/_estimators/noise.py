@@ -17,7 +17,7 @@ from .estimate import estimate_quietly
 def estimate_sigma(y: ArrayLike | Observations, group: Group) -> float:
     """The σ that maximizes the likelihood together with the signal.
 
-    Observations that have each had their mean removed are recognized, and give the same answer.
+    Under shifts, observations that have each had their mean removed are recognized.
     """
     observations = as_observations(y, group.dimension)
     guess, silent_axes = rough_sigma(observations, group)

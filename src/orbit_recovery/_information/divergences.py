@@ -17,7 +17,8 @@ from .._errors import AccuracyError
 from .._model import Model
 from .._types import Array, Seed
 from .integration import CONFIDENCE, REPLICATES, integrate
-from .mixtures import MixturePair, Proposal
+from .mixtures import MixturePair
+from .proposal import PeakProposal, Proposal
 
 _LOG_LARGEST = math.log(sys.float_info.max)
 
@@ -70,17 +71,14 @@ def chi2_divergence(
     _require_representable(pair.shift + pair.distance**2 / 2 - 2 * math.log(len(pair.weights)))
     if pair.coincide:
         return Divergence(math.expm1(pair.shift), 1e-13 * math.expm1(pair.shift))
-    proposal = Proposal(pair, at_peak=True)
+    _require_representable(pair.shift)
+    rng = np.random.default_rng(seed_sequence(seed))
+    proposal = PeakProposal(pair, rng)
 
     def total_of(points: Array) -> float:
-        log_weights, log_r = proposal.sample(points)
-        # (r − 1)²/r = e^s (1 − e^−s)², with s = |log r|.
-        size = np.abs(log_r)
-        return float(np.exp(log_weights + size - proposal.log_peak) @ np.expm1(-size) ** 2)
+        return float(proposal.terms(points).sum())
 
-    rng = np.random.default_rng(seed_sequence(seed))
-    _require_representable(pair.shift)
-    exact, log_scale = math.expm1(pair.shift), pair.shift + proposal.log_peak
+    exact, log_scale = math.expm1(pair.shift), pair.shift + proposal.log_scale
     return _integrate("χ²", total_of, pair, exact, log_scale, rng, rtol, max_draws)
 
 

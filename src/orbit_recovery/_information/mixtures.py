@@ -10,7 +10,6 @@ from .._likelihood import posterior
 from .._memory import require_memory
 from .._model import Model
 from .._types import Array
-from .integration import widening
 
 
 class MixturePair:
@@ -90,52 +89,3 @@ class MixturePair:
             method="trust-exact",
         )
         return found.x, parts(found.x)[2], -float(found.fun)
-
-
-class Proposal:
-    """Importance sampling for invariant integrands.
-
-    A point stands for its whole orbit, so each component is drawn around one centre but weighed as
-    a mixture over the group. Laws that lie apart get components at φ and at the peak of χ².
-    """
-
-    def __init__(self, pair: MixturePair, *, at_peak: bool = False) -> None:
-        self._pair, self._width = pair, widening(pair.dimension)
-        centres = [np.zeros(pair.dimension)]
-        #: Narrow components as (centre, axes, standard deviations); a ridge of p_φ pinches a peak.
-        self._narrow: list[tuple[Array, Array, Array]] = []
-        self.log_peak = 0.0
-        if pair.distance > 1:
-            centres.append(pair.delta)
-            if at_peak:
-                peak, curvature, height = pair.peak()
-                centres.append(peak)
-                self.log_peak = max(0.0, height + math.log(pair.weights.min()))
-                bends, axes = np.linalg.eigh(curvature)
-                if bends[-1] > 2:
-                    self._narrow = [(peak, axes, (1 + bends.clip(0) / k) ** -0.5) for k in (1.5, 4)]
-        self._centres = np.array(centres)
-        self._orbits = [pair.centres(centre) for centre in centres]
-
-    def sample(self, points: Array) -> tuple[Array, Array]:
-        """Log weights under p_θ, and log(p_φ/p_θ), at the images of standard normal points."""
-        pair, width = self._pair, self._width
-        u = np.vstack(
-            [centre + width * points for centre in self._centres]
-            + [centre + (points * scales) @ axes.T for centre, axes, scales in self._narrow]
-        )
-        log_first, log_ratio = pair.log_first_and_ratio(u)
-        # Each component gets every point, so the densities are summed and not averaged.
-        log_orbits = np.logaddexp.reduce([pair.log_density(c, u, width) for c in self._orbits])
-        log_weights = log_first - log_orbits + pair.dimension * math.log(width)
-        log_weights -= np.vecdot(u, u) * (1 - width**-2) / 2
-        if self._narrow:  # the weights so far are those of the round components alone
-            widths = np.full(pair.dimension, width)
-            round_ones = np.logaddexp.reduce([_log_normal(u - c, widths) for c in self._centres])
-            narrow = [_log_normal((u - c) @ axes, scales) for c, axes, scales in self._narrow]
-            log_weights += round_ones - np.logaddexp.reduce([round_ones, *narrow])
-        return log_weights, log_ratio
-
-
-def _log_normal(offsets: Array, scales: Array) -> Array:
-    return np.asarray(-np.square(offsets) @ scales**-2 / 2 - np.log(scales).sum())

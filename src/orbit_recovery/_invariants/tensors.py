@@ -40,15 +40,24 @@ class TensorInvariants(Invariants):
         return total
 
     def debias(self, means: Array, sigma: float) -> Array:
-        raw = [np.ones(()), *(self.tensor(means, m) for m in self._orders)]
-        parts = []
+        hermite = self._convolved(means, -(sigma**2) * np.eye(self._p))
+        return np.concatenate([self._group_average(tensor) for tensor in hermite])
+
+    def centred(self, values: Array) -> tuple[Array, Array]:
+        mean = self.tensor(values, 1)
+        return mean, np.concatenate([tensor.ravel() for tensor in self._convolved(values, -mean)])
+
+    def _convolved(self, values: Array, cumulant: Array) -> Iterator[Array]:
+        """The moments after adding a cumulant: a vector shifts them, and −σ²I removes noise.
+
+        Order m is Σ_k (k insertions of the cumulant into a lower moment)/k!, by Horner's rule.
+        """
+        raw, step = [np.ones(()), *(self.tensor(values, m) for m in self._orders)], cumulant.ndim
         for m in self._orders:
-            # H_m = Σ_k (−σ²)^k/k! · (k insertions of the identity into M_{m−2k}), by Horner's rule.
-            hermite = raw[m % 2]
-            for k in range(m // 2, 0, -1):
-                hermite = raw[m - 2 * k + 2] - sigma**2 / k * _insert_identity(hermite, self._p)
-            parts.append(self._group_average(hermite))
-        return np.concatenate(parts)
+            total = raw[m % step]
+            for k in range(m // step, 0, -1):
+                total = raw[m - step * (k - 1)] + _insert(cumulant, total) / k
+            yield total
 
     def tensor(self, values: Array, degree: int) -> Array:
         return np.asarray(values[self.degrees == degree]).reshape((self._p,) * degree)
@@ -101,10 +110,10 @@ def _row_powers(rows: Array, highest: int) -> list[Array]:
     return powers
 
 
-def _insert_identity(tensor: Array, p: int) -> Array:
-    """The sum over all pairs of new axes of δ on that pair times ``tensor`` on the rest."""
-    outer = np.multiply.outer(np.eye(p), tensor)
+def _insert(part: Array, tensor: Array) -> Array:
+    """The sum over every choice of axes for ``part`` of its outer product with ``tensor``."""
+    outer = np.multiply.outer(part, tensor)
     total = np.zeros_like(outer)
-    for pair in combinations(range(outer.ndim), 2):
-        total += np.moveaxis(outer, (0, 1), pair)
+    for axes in combinations(range(outer.ndim), part.ndim):
+        total += np.moveaxis(outer, range(part.ndim), axes)
     return total

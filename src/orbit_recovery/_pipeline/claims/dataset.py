@@ -11,7 +11,7 @@ import numpy as np
 import xarray as xr
 from scipy.stats import ncx2
 
-from ..._estimators.estimate import MEANINGLESS, size_to_recover
+from ..._estimators.judgement import MEANINGLESS, size_to_recover
 from ..observations import ObservationReader
 from .findings import Findings, Measured
 from .results import load_estimates
@@ -29,7 +29,7 @@ def check(
     for estimator, fit in fits.items():
         theta, error = group.align(fit["theta"].to_numpy(), first), float(fit["expected_error"])
         findings.series(name, estimator, np.arange(p), theta, 1.96 * error / math.sqrt(p))
-        size = size_to_recover(model, theta)
+        size = size_to_recover(group, theta)
         findings.claim(
             f"expected error of {estimator} / size of the signal",
             0,
