@@ -1,4 +1,5 @@
 from ._errors import AccuracyError as AccuracyError
+from ._errors import BudgetError as BudgetError
 from ._errors import InputError as InputError
 from ._errors import MemoryLimitError as MemoryLimitError
 from ._errors import OrbitRecoveryError as OrbitRecoveryError
@@ -23,8 +24,20 @@ from ._information.divergences import kl_divergence as kl_divergence
 from ._information.fisher import FisherInformation as FisherInformation
 from ._information.fisher import fisher_information as fisher_information
 from ._information.gaps import moment_gaps as moment_gaps
+from ._information.two_point import TwoPointBound as TwoPointBound
+from ._information.two_point import two_point_bound as two_point_bound
 from ._memory import settings as settings
 from ._model import Model as Model
 from ._moments import Moments as Moments
 from ._moments import empirical_moments as empirical_moments
 from ._observations import Observations as Observations
+from ._sparse.beltway import solve_beltway as solve_beltway
+from ._sparse.curvature import second_moment_curvature as second_moment_curvature
+from ._sparse.families import count_collisions as count_collisions
+from ._sparse.families import random_signal as random_signal
+from ._sparse.phase_retrieval import Retrieval as Retrieval
+from ._sparse.phase_retrieval import autocorrelation as autocorrelation
+from ._sparse.phase_retrieval import retrieve_phase as retrieve_phase
+from ._subspaces import frequency_subspace as frequency_subspace
+from ._subspaces import support_subspace as support_subspace
+from ._subspaces import symmetric_subspace as symmetric_subspace

@@ -17,5 +17,9 @@ class AccuracyError(OrbitRecoveryError, ArithmeticError):
     """A value cannot be computed to the tolerance asked for."""
 
 
+class BudgetError(OrbitRecoveryError, RuntimeError):
+    """A search cannot be finished within its budget."""
+
+
 class UnreliableEstimateWarning(UserWarning):
     """An estimate did not converge, or the data are too few for it to mean anything."""

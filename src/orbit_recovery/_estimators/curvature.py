@@ -15,12 +15,25 @@ from .fit import Solution
 TOLERANCE = 5e-3
 
 
-def fisher_metric(likelihood: Likelihood, x: Array, count: int) -> Array:
-    """About the inverse Hessian of the first ``count`` observations, from a few scores."""
+def fisher_curvature(likelihood: Likelihood, x: Array, count: int, spare: int = 8) -> Array:
+    """About minus the Hessian of the first ``count`` observations, from a few of their scores."""
     p = len(x)
-    information = likelihood.information(x, min(count, max(500 + 8 * p, min(count // 3, 200 * p))))
-    # The Hessian fluctuates by about √count, which matters where the scores nearly vanish.
-    return damped_inverse(count * information, 0.1 * math.sqrt(count))
+    scores = min(count, max(500 + spare * p, min(count // 3, 200 * p)))
+    return count * likelihood.information(x, scores)
+
+
+def ridge(count: int) -> float:
+    """The Hessian fluctuates by about √count, which matters where the scores nearly vanish."""
+    return 0.1 * math.sqrt(count)
+
+
+def fisher_metric(likelihood: Likelihood, x: Array, count: int) -> Array:
+    return damped_inverse(fisher_curvature(likelihood, x, count), ridge(count))
+
+
+def is_noise_sized(score_statistic: float, p: int) -> bool:
+    """Whether gᵀI⁻¹g/n at a restricted optimum is what χ² with p degrees of freedom may give."""
+    return score_statistic < 1.2 * p + 5 * math.sqrt(2 * p) + 5
 
 
 def likelihood_solution(
@@ -29,12 +42,15 @@ def likelihood_solution(
     at_maximum: bool,
     rng: np.random.Generator,
     rivals: Sequence[tuple[Array, float]] = (),
+    basis: Array | None = None,
 ) -> Solution:
     """Report an exactly evaluated point.
 
     Its squared error is the MLE's, tr I⁻¹/n, plus the square of the Newton step to the MLE.
+    Within the subspace of ``basis``, that step counts only if it is more than noise.
     """
-    point = likelihood.settle_fixed_part(point)
+    if basis is None:
+        point = likelihood.settle_fixed_part(point)
     n, p = likelihood.n, len(point.x)
     fixed = likelihood.rule.average(point.x)
     moving = point.x - fixed
@@ -48,13 +64,22 @@ def likelihood_solution(
         draws = SimulatedObservations(likelihood.group, 1.0, x, count, int(rng.integers(2**63)))
         source = Likelihood(likelihood.group, 1.0, draws)
         x = source.standardize(x)
-    covariance = damped_inverse(n * source.information(x, count), 0)
-    step = covariance @ point.gradient
+    curvature = n * source.information(x, count)
+    covariance = damped_inverse(curvature, 0 if basis is None else ridge(n))
+    step, doubt = covariance @ point.gradient, None
+    is_biased = not at_maximum
+    if basis is not None:
+        covariance = damped_inverse(basis.T @ curvature @ basis, 0)
+        is_biased = not is_noise_sized(float(step @ point.gradient), p)
+        if is_biased:
+            doubt = "the data contradict the restriction, or sigma is wrong"
     variance = float(np.trace(covariance))
     return Solution(
         theta=likelihood.signal(point.x),
         converged=at_maximum,
-        expected_error=likelihood.sigma * math.sqrt(variance + (0 if at_maximum else step @ step)),
+        expected_error=likelihood.sigma * math.sqrt(variance + is_biased * step @ step),
+        parameters=len(covariance),
+        doubt=doubt,
         log_likelihood=likelihood.total(point),
         evidence=likelihood.evidence(point),
         rivals=[(likelihood.signal(rival), odds) for rival, odds in rivals],

@@ -1,26 +1,31 @@
 """The one entry to every estimator."""
 
 import warnings
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import seed_sequence
+from .._checks import seed_sequence, whole_number
 from .._errors import InputError, UnreliableEstimateWarning
 from .._likelihood import Likelihood
 from .._methods import METHODS
 from .._model import Model
 from .._moments import Moments, empirical_moments
 from .._observations import Observations, as_observations
-from .._types import Seed
+from .._subspaces import orthonormal_basis
+from .._types import Array, Seed
 from .em import expectation_maximization
-from .fit import Fit
+from .fit import Fit, Solution
 from .judgement import judge
 from .mle import maximize_likelihood
 from .moments import match_moments
+from .restricted import maximize_in_subspace
+from .sparse import maximize_sparse
 from .synchronization import synchronize
 
-_ON_LIKELIHOOD = {
+Maximizer = Callable[[Likelihood, Array | None, np.random.Generator], Solution]
+_ON_LIKELIHOOD: dict[str, Maximizer] = {
     "mle": maximize_likelihood,
     "em": expectation_maximization,
     "synchronization": synchronize,
@@ -32,6 +37,8 @@ def estimate(
     model: Model,
     method: str = "mle",
     *,
+    sparsity: int | None = None,
+    subspace: ArrayLike | None = None,
     start: ArrayLike | None = None,
     seed: Seed = 0,
 ) -> Fit:
@@ -39,9 +46,15 @@ def estimate(
 
     ``method`` is "mle", "em", "moments" or "synchronization". "moments" also takes the result of
     ``empirical_moments`` as ``y``. A ``start`` replaces the method's own search by one climb.
+
+    "mle" can be restricted to signals with at most ``sparsity`` nonzero entries anywhere, or to a
+    ``subspace``: a matrix whose columns span it, or the indices of a support.
+
     A fit that should not be used has ``reliable`` false, and raises a warning that says why.
     """
-    fit = estimate_quietly(y, model, method, start=start, seed=seed)
+    fit = estimate_quietly(
+        y, model, method, sparsity=sparsity, subspace=subspace, start=start, seed=seed
+    )
     if not fit.reliable:
         warnings.warn(fit.message, UnreliableEstimateWarning, stacklevel=2)
     return fit
@@ -52,12 +65,15 @@ def estimate_quietly(
     model: Model,
     method: str,
     *,
+    sparsity: int | None = None,
+    subspace: ArrayLike | None = None,
     start: ArrayLike | None = None,
     seed: Seed = 0,
 ) -> Fit:
     """``estimate`` for callers that report ``Fit.message`` themselves."""
     if method not in METHODS:
         raise InputError(f"unknown method {method!r}; the methods are {', '.join(METHODS)}")
+    maximize = _maximizer(method, model.group.dimension, sparsity, subspace)
     rng = np.random.default_rng(seed_sequence(seed))
     first = None if start is None else model.signal(start, "start")
     if first is not None and np.allclose(first, model.group.quadrature.average(first), 1e-14, 0):
@@ -73,8 +89,23 @@ def estimate_quietly(
         solution = match_moments(moments, first, rng, likelihood)
     else:
         standardized = None if first is None else likelihood.standardize(first)
-        solution = _ON_LIKELIHOOD[method](likelihood, standardized, rng)
+        solution = maximize(likelihood, standardized, rng)
     return judge(solution, model, method, observations.n)
+
+
+def _maximizer(method: str, p: int, sparsity: int | None, subspace: ArrayLike | None) -> Maximizer:
+    if sparsity is None and subspace is None:
+        return _ON_LIKELIHOOD.get(method, maximize_likelihood)
+    if method != "mle":
+        raise InputError(f'sparsity and subspace restrict the method "mle" only, not "{method}"')
+    if sparsity is not None and subspace is not None:
+        raise InputError("give sparsity or subspace, not both")
+    if subspace is not None:
+        basis = orthonormal_basis(subspace, p)
+        return lambda likelihood, start, rng: maximize_in_subspace(likelihood, basis, start, rng)
+    if (s := whole_number(sparsity or 0, "sparsity")) > p:
+        raise InputError(f"sparsity {s} is more than the signal's length, {p}")
+    return lambda likelihood, start, rng: maximize_sparse(likelihood, s, start, rng)
 
 
 def _check_moments(moments: Moments, model: Model, method: str) -> None:

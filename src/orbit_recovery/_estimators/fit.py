@@ -14,6 +14,8 @@ class Solution:
     theta: Array
     converged: bool
     expected_error: float
+    #: How many numbers were fitted.
+    parameters: float
     log_likelihood: float = math.nan
     #: The gain in log-likelihood over pure noise.
     evidence: float = math.nan

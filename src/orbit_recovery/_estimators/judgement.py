@@ -25,7 +25,7 @@ def judge(solution: Solution, model: Model, method: str, n: int) -> Fit:
     gaps = np.array([distance(group, rival, solution.theta) for rival, _ in solution.rivals])
     error = min(ceiling, math.sqrt(local**2 + odds @ gaps**2 / (1 + odds.sum())))
     # Fits to pure noise gain up to about 1.2 for each parameter.
-    is_noise = _moves_anything(group) and solution.evidence < 1.5 * p + 8
+    is_noise = _moves_anything(group) and solution.evidence < 1.5 * solution.parameters + 8
 
     cause = "aligning fails" if method == "synchronization" else f"n = {n} is too small"
     cause += f" at sigma = {model.sigma:.4g}"

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
 
 import numpy as np
 import scipy.linalg
@@ -137,10 +136,7 @@ class _Search:
         likelihood, model = self.likelihood, Model(self.group, self.likelihood.sigma)
         moments = leading_moments(likelihood.observations, model, self.group.moment_order, count)
         misfit = MomentMisfit(moments)
-        optima = misfit.search(self.rng)
-        floor = 2 * optima.best.value - 4 * AS_GOOD
-        close = (match.signal for match in optima.found if match.value > floor)
-        return [likelihood.standardize(misfit.signal(x)) for x in islice(close, 3)]
+        return misfit.contenders(misfit.search(self.rng), likelihood)
 
     def _restarts(self, optima: Optima) -> Iterator[Array]:
         """Random starts, and jumps from the best along its least determined direction."""

@@ -10,8 +10,9 @@ from .._likelihood import Likelihood
 from .._moments import Moments
 from .._optimize import Ascent, Point, Stop, ascend, damped_inverse
 from .._types import Array
+from .curvature import ridge
 from .fit import Solution
-from .search import Optima
+from .search import AS_GOOD, Optima
 
 
 class MomentMisfit:
@@ -27,6 +28,15 @@ class MomentMisfit:
         """A match in the data's units."""
         return np.asarray(self.moments.model.sigma * (x + self._centre))
 
+    def coordinates(self, theta: Array) -> Array:
+        return self.invariants.coordinates(theta / self.moments.model.sigma - self._centre)
+
+    def contenders(self, optima: Optima, likelihood: Likelihood) -> list[Array]:
+        """The few matches that the likelihood might prefer, as starts for it."""
+        floor = 2 * optima.best.value - 4 * AS_GOOD
+        close = [match.signal for match in optima.found if match.value > floor]
+        return [likelihood.standardize(self.signal(x)) for x in close[:3]]
+
     def evaluate(self, u: Array) -> Point:
         values, jacobian = self.invariants.linearize(u)
         residuals = self.target - values
@@ -34,9 +44,12 @@ class MomentMisfit:
         noise = 1e-15 * float(np.abs(weighted) @ np.abs(self.target))
         return Point(u, -float(weighted @ residuals) / 2, jacobian.T @ weighted, noise)
 
+    def curvature(self, u: Array) -> Array:
+        """The Gauss–Newton matrix."""
+        return self._curvature(self.invariants.linearize(u)[1])
+
     def metric(self, u: Array) -> Array:
-        """The inverse of the Gauss–Newton curvature."""
-        return damped_inverse(self._curvature(self.invariants.linearize(u)[1]), 0.1 * self.n**0.5)
+        return damped_inverse(self.curvature(u), ridge(self.n))
 
     def climb(self, start: Array, stop: Stop) -> Ascent:
         return ascend(self.evaluate, self.metric, start, tolerance=1e-3, stop=stop)
@@ -52,7 +65,7 @@ class MomentMisfit:
         if start is None:
             starts: Iterable[Array] = invariants.starts(self.target, self.n, rng)
         else:
-            starts = [invariants.coordinates(start / self.moments.model.sigma - self._centre)]
+            starts = [self.coordinates(start)]
         optima.explore(self.climb, starts, enough, invariants.signal)
         return optima
 
@@ -108,6 +121,7 @@ def match_moments(
         theta=misfit.signal(optima.best.signal),
         converged=optima.best.ascent.converged,
         expected_error=moments.model.sigma * error,
+        parameters=group.dimension,
         log_likelihood=log_likelihood,
         evidence=evidence,
         rivals=[(misfit.signal(x), odds) for x, odds in optima.rivals()],

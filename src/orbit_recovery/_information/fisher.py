@@ -10,6 +10,7 @@ from .._checks import seed_sequence
 from .._likelihood import chunk_rows, posterior
 from .._memory import require_memory
 from .._model import Model
+from .._subspaces import orthonormal_basis
 from .._types import Array, Seed
 from .integration import CONFIDENCE, REPLICATES, integrate, widening
 
@@ -38,9 +39,17 @@ class FisherInformation:
 
 
 def fisher_information(
-    model: Model, theta: ArrayLike, *, rtol: float = 0.01, max_draws: int = 2**26, seed: Seed = 0
+    model: Model,
+    theta: ArrayLike,
+    subspace: ArrayLike | None = None,
+    *,
+    rtol: float = 0.01,
+    max_draws: int = 2**26,
+    seed: Seed = 0,
 ) -> FisherInformation:
     """The information at θ, each eigenvalue to ``rtol``, or an ``AccuracyError``.
+
+    With a ``subspace`` of dimension k the matrix is k × k, in that subspace's coordinates.
 
     The eigenvalues span many orders of magnitude at high noise. So the scores are first whitened by
     the singular values of a pilot sample, and only the well-conditioned remainder is integrated.
@@ -49,13 +58,15 @@ def fisher_information(
     p, variance, width = len(signal), model.sigma**2, widening(len(signal))
     require_memory(100 * p * p + 3 * p * len(rule.weights), f"the Fisher matrix of {model.group}")
     rng = np.random.default_rng(seed_sequence(seed))
+    within = None if subspace is None else orthonormal_basis(subspace, p)
     x = (signal - rule.average(signal)) / model.sigma
     templates, orbit = rule.templates(x), rule.orbit(x)
     axes = np.linalg.eigh(orbit.T @ orbit)[1].T[::-1]  # Sobol points are best on the first axes
 
     def scores_at(noise: Array) -> Array:
         z = rule.prepare(x + noise)
-        return np.asarray(rule.pull_back(posterior(templates.correlate(z), rule.weights)[0], z) - x)
+        scores = rule.pull_back(posterior(templates.correlate(z), rule.weights)[0], z) - x
+        return np.asarray(scores if within is None else scores @ within)
 
     pilot_noise = rng.standard_normal((2000 + 10 * p, p))
     pilot = scores_at(pilot_noise)
@@ -84,8 +95,8 @@ def fisher_information(
         mimics = (mean + np.tensordot(row, grams - mean, 1) for row in signs)
         shifted = np.array([np.linalg.svd(factor(gram), compute_uv=False) for gram in mimics])
         relative = CONFIDENCE * np.sqrt(np.mean(((shifted / roots) ** 2 - 1) ** 2, axis=0)) + unseen
-        eigenvalues = np.append(roots**2, np.zeros(p - rank)) / variance
-        errors = np.append(relative * roots**2, np.full(p - rank, floor**2)) / variance
+        eigenvalues = np.append(roots**2, np.zeros(len(scales) - rank)) / variance
+        errors = np.append(relative * roots**2, np.full(len(scales) - rank, floor**2)) / variance
         eigenvectors = np.vstack([turn @ basis[resolved], basis[~resolved]]).T
         return FisherInformation(eigenvalues, eigenvectors, errors, resolved), float(relative.max())
 

@@ -44,6 +44,12 @@ class Invariants(ABC):
     def starts(self, values: Array, n: int, rng: np.random.Generator) -> Iterator[Array]:
         """Endless guesses at ``u``, given the entries from ``n`` observations at σ = 1."""
 
+    def sparse_starts(
+        self, values: Array, n: int, sparsity: int, rng: np.random.Generator
+    ) -> list[Array]:
+        """Sparse signals with this second moment, where a solver for them is known."""
+        return []
+
     def centred(self, values: Array) -> tuple[Array | float, Array]:
         """A fixed point c and the entries of θ − c, where a mean would swamp the entries."""
         return 0.0, values

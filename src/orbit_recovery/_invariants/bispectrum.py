@@ -10,6 +10,7 @@ import scipy.fft
 from scipy.sparse import csr_array
 
 from .._memory import require_memory
+from .._sparse.phase_retrieval import retrieve_phase
 from .._types import Array
 from .base import Invariants
 from .marching import march_phases
@@ -115,6 +116,31 @@ class Bispectrum(Invariants):
                 f = amplitudes[:half] * np.exp(1j * phases)
                 f[0] = values[0]
                 yield self._coordinates(f)
+
+    def sparse_starts(
+        self, values: Array, n: int, sparsity: int, rng: np.random.Generator
+    ) -> list[Array]:
+        p, powers = self._p, values[self._power].copy()
+        powers[0] = values[0] ** 2 - 1 / n  # the mean knows this one better
+        lags = p * scipy.fft.irfft(powers, p)
+        if 2 * sparsity > p or lags[0] <= 0:  # more unknowns than lags, or no signal to find
+            return []
+        noise = math.sqrt((p + 4 * lags[0]) / n)
+        found: list[tuple[float, Array]] = []
+        for method in ("combinatorial", "rrr"):
+            seed = int(rng.integers(2**63))
+            result = retrieve_phase(
+                lags, sparsity, noise=noise, method=method, max_work=30_000, seed=seed
+            )
+            found += zip(result.misfits, result.signals, strict=True)
+            if result.solved:
+                break
+        found.sort(key=lambda pair: pair[0])
+        # Misfits as χ², of which the likelihood's higher moments may overturn a modest gap.
+        scores = [(p // 2 + 1) * (misfit / noise) ** 2 for misfit, _ in found]
+        return [
+            x for score, (_, x) in zip(scores, found[:6], strict=False) if score < scores[0] + 16
+        ]
 
     def signal(self, u: Array) -> Array:
         columns, slopes = self._basis

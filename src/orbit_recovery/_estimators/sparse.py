@@ -1,0 +1,115 @@
+"""The MLE among signals with at most s nonzero entries, on an unknown support."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from .._likelihood import Likelihood
+from .._model import Model
+from .._moments import empirical_moments
+from .._optimize import Ascent, Stop, damped_inverse
+from .._subspaces import support_subspace
+from .._types import Array
+from .curvature import fisher_curvature, is_noise_sized, ridge
+from .fit import Solution
+from .mle import maximize_likelihood
+from .restricted import best_images, climb_likelihood, restricted_solution
+from .search import AS_GOOD, Optima
+
+_MAX_FITS = 6
+
+
+def maximize_sparse(
+    likelihood: Likelihood, sparsity: int, start: Array | None, rng: np.random.Generator
+) -> Solution:
+    """Take supports from the second moment, fit each, and let the likelihood choose.
+
+    Where the second moment finds none that the data accept, the dense MLE's largest entries do.
+    """
+    search = _SupportSearch(likelihood, sparsity)
+    search.try_starts(search.second_moment_starts(rng) if start is None else [start])
+    if start is None and not search.is_accepted():
+        dense = maximize_likelihood(likelihood, None, rng).theta
+
+        def kept(rows: Array) -> Array:
+            return np.asarray(np.sort(rows**2)[:, -sparsity:].sum(axis=1))
+
+        search.try_starts(
+            [likelihood.standardize(best_images(likelihood.group, dense, kept, 1)[0])]
+        )
+    basis = search.basis(search.optima.best.signal)
+    solution = restricted_solution(likelihood, basis, search.optima, rng)
+    # Choosing each position is worth about log p parameters.
+    parameters = min(len(basis), sparsity * (1 + math.log(len(basis))))
+    return replace(solution, parameters=parameters)
+
+
+class _SupportSearch:
+    def __init__(self, likelihood: Likelihood, sparsity: int) -> None:
+        self.likelihood, self.sparsity, self.n = likelihood, sparsity, likelihood.n
+        self.optima = Optima(likelihood.group, likelihood.n)
+        self._surprise = math.inf
+
+    def support(self, x: Array) -> Array:
+        return np.sort(np.argsort(-np.abs(self.likelihood.signal(x)))[: self.sparsity])
+
+    def basis(self, x: Array) -> Array:
+        return support_subspace(len(x), self.support(x))
+
+    def second_moment_starts(self, rng: np.random.Generator) -> list[Array]:
+        likelihood, sigma = self.likelihood, self.likelihood.sigma
+        moments = empirical_moments(likelihood.observations, Model(likelihood.group, sigma), 2)
+        values = moments.values / sigma**moments.invariants.degrees
+        guesses = moments.invariants.sparse_starts(values, self.n, self.sparsity, rng)
+        images = (image for x in guesses for image in (x, -x, x[::-1], -x[::-1]))
+        return self._race([likelihood.standardize(sigma * image) for image in images])
+
+    def _race(self, starts: list[Array]) -> list[Array]:
+        """Drop the starts that growing parts of the data rule out, without fitting them."""
+        for count in sorted({min(self.n, 500 + self.n // part) for part in (64, 8, 1)}):
+            if len(starts) > 1:
+                values = [self.likelihood.evaluate(x, count, rough=True).value for x in starts]
+                floor = max(values) - 4 * AS_GOOD - self.sparsity
+                starts = [starts[i] for i in np.argsort(values)[::-1] if values[i] > floor]
+        return starts[:_MAX_FITS]
+
+    def try_starts(self, starts: list[Array]) -> None:
+        """Fit each start on its own support, then swap entries while the best one gains."""
+        for _ in range(2 * self.sparsity + 1):
+            before = self.optima.best.value if self.optima.found else -math.inf
+            self.optima.explore(self._climb, starts)
+            if not starts or self.optima.best.value < before + 0.05:
+                return
+            starts = self._swaps()
+
+    def _climb(self, start: Array, stop: Stop) -> Ascent:
+        return climb_likelihood(self.likelihood, self.basis(start), start, stop)
+
+    def _swaps(self) -> list[Array]:
+        """The best optimum with its weakest entry moved, if a quadratic model says that may pay."""
+        likelihood, point = self.likelihood, self.optima.best.ascent.point
+        curvature = fisher_curvature(likelihood, point.x, self.n, spare=20)
+        curvature += ridge(self.n) * np.eye(len(point.x))
+        self._surprise = float(point.gradient @ damped_inverse(curvature, 0) @ point.gradient)
+        support, theta = self.support(point.x), likelihood.signal(point.x) / likelihood.sigma
+        outside = np.setdiff1d(np.arange(len(theta)), support)
+        if len(outside) == 0:
+            return []
+        covariance = damped_inverse(curvature[np.ix_(support, support)], 0)
+        cross = curvature[np.ix_(outside, support)]
+        stiffness = curvature.diagonal()[outside] - np.vecdot(cross @ covariance, cross)
+        pulls = point.gradient[outside] - cross @ covariance @ point.gradient[support]
+        gains, losses = pulls**2 / stiffness / 2, theta[support] ** 2 / covariance.diagonal() / 2
+        starts = []
+        for index in np.argsort(-gains)[:2]:
+            if gains[index] > losses.min() - AS_GOOD:
+                swapped = theta * np.isin(np.arange(len(theta)), support)
+                swapped[support[losses.argmin()]] = 0
+                swapped[outside[index]] = pulls[index] / stiffness[index]
+                starts.append(likelihood.standardize(likelihood.sigma * swapped))
+        return starts
+
+    def is_accepted(self) -> bool:
+        """The score test: freeing the other entries would gain no more than noise allows."""
+        return is_noise_sized(self._surprise, self.likelihood.group.dimension)

@@ -1,0 +1,1 @@
+"""Sparse signals: their families, supports, phase retrieval and curvature."""

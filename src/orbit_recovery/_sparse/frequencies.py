@@ -1,0 +1,62 @@
+"""Sets of frequencies: which keep the norm of sparse vectors, and which fix every phase."""
+
+import math
+from functools import lru_cache
+from itertools import combinations_with_replacement
+
+import numpy as np
+import scipy.fft
+
+from .._errors import BudgetError
+from .._types import Array
+
+
+def _frequency_grams(basis: Array, frequencies: Array) -> Array:
+    """For each frequency ξ, the quadratic form |ĥ(ξ)|² in the subspace's coordinates."""
+    rows = scipy.fft.fft(basis, axis=0)[frequencies]
+    return np.asarray((rows[:, :, None] * rows[:, None].conj()).real)
+
+
+def frequency_set_bounds(theta: Array, basis: Array) -> tuple[float, float]:
+    """Two lower bounds on ‖Δ_2‖/‖h‖ for symmetric θ and h: the crude one, and the best set's.
+
+    Keeping only a set Λ of frequencies, ‖Δ_2‖² ≥ (4/p²) min_Λ |θ̂|² · Σ_Λ |ĥ|². The crude bound
+    keeps all. For a given minimum the largest Λ is best, so only level sets of |θ̂| need trying.
+    """
+    sizes = np.abs(scipy.fft.fft(theta))
+    strongest = np.argsort(-sizes)
+    kept = np.linalg.eigvalsh(np.cumsum(_frequency_grams(basis, strongest), axis=0))[:, 0]
+    bounds = 2 / len(theta) * sizes[strongest] * np.sqrt(kept.clip(0))
+    return float(bounds[-1]), float(bounds.max())
+
+
+def distortions(p: int, frequencies: Array, supports: Array) -> Array:
+    """For each support, the largest |Σ_Λ |ĥ|² / (|Λ| ‖h‖²) − 1| over real h on it."""
+    overlaps = scipy.fft.fft(np.bincount(frequencies, minlength=p)).real / len(frequencies)
+    grams = overlaps[supports[:, :, None] - supports[:, None]]
+    return np.asarray(np.abs(np.linalg.eigvalsh(grams) - 1).max(axis=1))
+
+
+def phase_fixing_order(p: int, frequencies: Array) -> int:
+    """The least order of moments that fixes every phase of a generic signal on ±``frequencies``.
+
+    A relation ±k_1 ± … ± k_m ≡ 0 mod p puts the same sum of phases into T_m, so the relations must
+    reach full rank. The frequencies lie strictly between 0 and p/2.
+    """
+    count = len(frequencies)
+    units = np.vstack([np.eye(count, dtype=int), -np.eye(count, dtype=int)])
+    signed, gram = units @ frequencies, np.zeros((count, count))
+    for order in range(3, p + 1):
+        if math.comb(2 * count + order - 1, order) > 3 * 10**6:
+            break
+        terms = _multisets(2 * count, order)
+        relations = units[terms[signed[terms].sum(axis=1) % p == 0]].sum(axis=1)
+        gram += relations.T @ relations
+        if np.linalg.matrix_rank(gram, hermitian=True) == count:
+            return order
+    raise BudgetError(f"the phases of {count} frequencies are not fixed below order {order}")
+
+
+@lru_cache(maxsize=8)
+def _multisets(kinds: int, size: int) -> Array:
+    return np.array(list(combinations_with_replacement(range(kinds), size)), dtype=np.int16)
