@@ -45,6 +45,39 @@ experiments:
     rival: [-0.3, -0.1, -0.6, 0.3, 0.7]
     sigma: {start: 0.78125, stop: 100, points: 15}
 
+  sparse_signal: &sparse
+    group: cyclic:13
+    # (1, 1, −1)/√3 on the collision-free support {0, 1, 4}. The MLE is told only that s = 3.
+    signal: [0.57735, 0.57735, 0, 0, -0.57735, 0, 0, 0, 0, 0, 0, 0, 0]
+    sparsity: 3
+    up_to: reflection
+    sigma: [0.8, 1.4, 2.5]
+    theory_sigma: {start: 6.25, stop: 100, points: 5}
+    # The rate is local. At an error of 0.1 a lag is only 3.5 times its noise, and the MLE may
+    # still prefer a wrong support.
+    n: {error: 0.06}
+    trials: 80
+    estimators: [mle, support_oracle]
+
+  sparse_signal_at_noise_1:
+    <<: *sparse
+    sigma: 1
+    theory_sigma: []
+    n: [1e4, 4e4, 1.6e5]
+    trials: 80
+    estimators: [mle]
+
+  # With equal entries the reflection is nearest, so the mix-up shows at an affordable n.
+  three_equal_spikes:
+    <<: *sparse
+    signal: [0.57735, 0.57735, 0, 0, 0.57735, 0, 0, 0, 0, 0, 0, 0, 0]
+    rival: reflection
+    sigma: [0.6, 1, 1.6, 2.6]
+    n: {error: 0.1}
+    rtol: 0.01
+    trials: 80
+    estimators: [mle]
+
 plots:
   mra_sample_complexity:
     kind: sample_complexity
@@ -76,3 +109,68 @@ plots:
     slope_tolerance: 0.05
     crossing_factor: 1.01
     constant_factor: 1.02
+
+  sparse_sample_complexity:
+    kind: sample_complexity
+    experiments: [cyclic_shifts, no_symmetry, sparse_signal]
+    exponents: [6, 2, 4]
+    target_error: 0.1
+    asymptotic_sigma: [50, 100]
+    slope_tolerance: 0.05
+    simulated_slope_tolerance: 0.75
+    error_factor: 1.5
+
+  reflection_ambiguity:
+    kind: reflection_ambiguity
+    experiments: [three_equal_spikes]
+    asymptotic_sigma: [50, 100]
+    slope_tolerance: 0.05
+    error_factor: 1.5
+    inflation_factor: 2
+
+  sparse_minimax:
+    kind: sparse_minimax
+    experiments: [sparse_signal, sparse_signal_at_noise_1]
+    slope_tolerance: 0.05
+    simulated_slope_tolerance: 0.375
+    rate_tolerance: 0.15
+    ratio_factor: 1.25
+
+  sparse_dimension_dependence:
+    kind: sparse_dimension_dependence
+    slope_tolerance: 0.05
+    formula_factor: 1.02
+    limit_factor: 1.15
+
+  collision_probability:
+    kind: collision_probability
+    slope_tolerance: 0.02
+    threshold_factor: 1.08
+    chance_tolerance: 0.08
+
+  beltway:
+    kind: beltway
+
+  dilute_curvature:
+    kind: dilute_curvature
+    formula_tolerance: 1e-4
+
+  moderate_curvature:
+    kind: moderate_curvature
+    formula_tolerance: 1e-4
+    share_tolerance: 0.15
+
+  uniform_uncertainty:
+    kind: uniform_uncertainty
+    slope_tolerance: 0.1
+    distortion_tolerance: 0.5
+    rarity_factor: 1.05
+
+  fourier_sparse:
+    kind: fourier_sparse
+    slope_tolerance: 0.1
+    share_tolerance: 0.1
+
+  phase_retrieval:
+    kind: phase_retrieval
+    share_tolerance: 0.2

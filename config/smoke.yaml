@@ -18,3 +18,19 @@ experiments:
     sigma: [1, 10, 50, 100]
   second_moments_differ: *levels
   third_moments_differ: *levels
+  sparse_signal: &sparse
+    sigma: [0.6, 1]
+    theory_sigma: [50, 100]
+    trials: 4
+  three_equal_spikes: *sparse
+  sparse_signal_at_noise_1: {n: [1e4, 2e4], trials: 4}
+
+plots:
+  sparse_dimension_dependence: {lengths: [251, 503], dilute: [3, 12], moderate: [16, 32], trials: 3}
+  collision_probability: {lengths: [1e3, 1e4], trials: 200}
+  beltway: {sizes: [4, 5, 6], longest: 20}
+  dilute_curvature: {trials: 2}
+  moderate_curvature: {trials: 2}
+  uniform_uncertainty: {trials: 3}
+  fourier_sparse: {length: 19, pairs: [3, 5, 9], trials: 10}
+  phase_retrieval: {sparsities: [3, 11], trials: 3}

@@ -3,6 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
 import xarray as xr
 
 from orbit_recovery._files.storage import write_result
@@ -10,6 +11,7 @@ from orbit_recovery._pipeline.claims.findings import CLAIM_COLUMNS, table_of
 from orbit_recovery._pipeline.datasets import import_observations
 from orbit_recovery._pipeline.estimates import invert_moments, solve_estimates
 from orbit_recovery._pipeline.information import evaluate_divergences, evaluate_fisher
+from orbit_recovery._pipeline.lower_bounds import evaluate_lower_bound
 from orbit_recovery._pipeline.moments import estimate_moments
 from orbit_recovery._pipeline.observations import simulate_observations
 from orbit_recovery._pipeline.plan import Plan
@@ -24,8 +26,14 @@ class Stages:
     def build(self, path):
         path = Path(path)
         if not path.exists():
-            name, stage, *rest = path.with_suffix("").relative_to(self.root).parts
-            result = self._compute(name, stage, *"".join(rest).split("."))
+            if path.parent.name == "studies":
+                module = import_module(
+                    f"orbit_recovery._pipeline.studies.{self.plan.kind(path.stem)}"
+                )
+                result = module.compute(**self.plan.study(path.stem))
+            else:
+                name, stage, *rest = path.with_suffix("").relative_to(self.root).parts
+                result = self._compute(name, stage, *"".join(rest).split("."))
             path.parent.mkdir(parents=True, exist_ok=True)
             write_result(result, path, {}, 0)
         return str(path)
@@ -50,9 +58,13 @@ class Stages:
         plan = self.plan
         if stage == "signal":
             return generate_signal(**plan.signal(name))
-        if stage in ("fisher", "divergences"):
-            evaluate = evaluate_fisher if stage == "fisher" else evaluate_divergences
-            return evaluate(signal=self.file(name, "signal"), **plan.information(name))
+        if stage == "fisher":
+            return evaluate_fisher(signal=self.file(name, "signal"), **plan.fisher(name))
+        if stage == "divergences":
+            return evaluate_divergences(signal=self.file(name, "signal"), **plan.information(name))
+        if stage == "lower_bound":
+            inputs = {key: self.file(name, key) for key in ("signal", "fisher", "observations")}
+            return evaluate_lower_bound(**inputs, **plan.lower_bound(name))
         if stage == "observations" and name in plan.config.datasets:
             return import_observations(file=plan.config.datasets[name].file, **plan.dataset(name))
         if stage == "observations":
@@ -63,6 +75,26 @@ class Stages:
             return estimate_moments(observations=observations, **plan.shard(name, first))
         if first == "moments":
             return invert_moments(moments=self.file(name, f"moments/{shard}"))
-        return solve_estimates(
-            observations=observations, estimator=first, **plan.shard(name, shard)
+        return solve_estimates(observations=observations, **plan.solver(name, first, shard))
+
+
+def one_plot(folder, kind, options=None, **experiment):
+    plots = {"figure": {"kind": kind, "experiments": "a", **(options or {})}}
+    return Stages(folder, experiments={"a": experiment}, plots=plots)
+
+
+def verdicts(stages, text="", figure="figure"):
+    claims = stages.claims(figure)
+    return set(claims["verdict"][claims.index.str.contains(text, regex=False)])
+
+
+def spoil(stages, estimator, scale):
+    """Add an error of ``scale(σ)`` to each entry of every estimate."""
+
+    def change(fits):
+        noise = np.random.default_rng(0).normal(size=fits["theta"].shape)
+        return fits.assign(
+            theta=fits["theta"] + noise * scale(fits["sigma"].to_numpy())[:, None, None]
         )
+
+    stages.tamper("a", f"estimates/{estimator}.0", change)

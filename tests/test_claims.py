@@ -4,36 +4,14 @@ import math
 
 import numpy as np
 import pytest
-from stages import Stages
+from stages import Stages, one_plot, spoil, verdicts
 from support import WINDOW, unit
 
 import orbit_recovery as orb
-from orbit_recovery._pipeline.claims.findings import Measured, verdict
-from orbit_recovery._pipeline.claims.statistics import log_slope, mean_over_trials
+from orbit_recovery._pipeline.claims.findings import verdict
+from orbit_recovery._pipeline.claims.statistics import Measured, log_slope, mean_over_trials
 
 THETA = [0.8, -0.2, 0.1, -0.5, -0.2]
-
-
-def one_plot(folder, kind, **experiment):
-    plots = {"figure": {"kind": kind, "experiments": "a"}}
-    return Stages(folder, experiments={"a": experiment}, plots=plots)
-
-
-def verdicts(stages, text="", figure="figure"):
-    claims = stages.claims(figure)
-    return set(claims["verdict"][claims.index.str.contains(text, regex=False)])
-
-
-def spoil(stages, estimator, scale):
-    """Add an error of ``scale(σ)`` to each entry of every estimate."""
-
-    def change(fits):
-        noise = np.random.default_rng(0).normal(size=fits["theta"].shape)
-        return fits.assign(
-            theta=fits["theta"] + noise * scale(fits["sigma"].to_numpy())[:, None, None]
-        )
-
-    stages.tamper("a", f"estimates/{estimator}.0", change)
 
 
 @pytest.mark.parametrize(

@@ -102,3 +102,14 @@ def test_bad_input_gets_one_line_and_loses_nothing(estimate, tmp_path, capsys, y
 def test_help_loads_no_numerical_library():
     code = "import sys, orbit_recovery._cli; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "options", [["--sparsity", "3"], ["--support", "0,3,9"], ["--support", "0 3", "--symmetric"]]
+)
+def test_restrictions(estimate, options):
+    theta = 2 * np.isin(range(12), [3, 9]) - np.eye(12)[0]
+    np.save("y.npy", orb.Model(GROUP, 1).sample(theta, 5000))
+    found = estimate("y.npy", "--sigma", "1", *options)["theta"].to_numpy()
+    assert np.count_nonzero(found) == 3
+    assert orb.distance(GROUP, found, theta) < 0.15

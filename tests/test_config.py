@@ -18,7 +18,7 @@ def test_numbers_and_words_as_users_type_them():
     typed = with_experiment(group="Cyclic: 3", n="1e6", sigma="5e-1", trials="4", estimators="MLE")
     config = load_config(typed | {"seed": "7", "max_memory": "1.5 GB", "figures": "mine"})
     experiment = config.experiments["mine"]
-    assert experiment.points == [(3, 0.5, 10**6)]
+    assert experiment.points == [(3, 0, 0.5, 10**6)]
     assert (experiment.trials, experiment.estimators) == (4, ["mle"])
     assert (config.seed, config.max_memory, config.chosen_figures) == (7, 1.5e9, ["mine"])
 
@@ -38,11 +38,15 @@ def test_numbers_and_words_as_users_type_them():
         (with_experiment(sigma="nan"), "finite"),
         (with_experiment(n=10.5), "integer"),
         (with_experiment(n=True), "expected a number"),
-        (with_experiment(n=[10, 20]), "only one of sigma, n and p"),
+        (with_experiment(n=[10, 20]), "only one of sigma, n, p and s"),
         (with_experiment(signal=[1, 2]), "signal has 2 values, but the group needs 3"),
         (with_experiment(signal=[0, 0, 0]), "signal is zero"),
         (with_experiment(group="cyclc:3"), "unknown group"),
         (with_experiment(estimators=["mel"]), "'mle'"),
+        (with_experiment(sparsity=4), "sparsity 4 is more than"),
+        (with_experiment(support=[0, 3]), "from 0 to 2"),
+        (with_experiment(sparsity=2, symmetric=True), "only support and symmetric combine"),
+        (with_experiment(sparsity=2, estimators="em"), "restricts mle only"),
         (with_experiment(n=[]), "from 50 to 100"),
         (with_experiment() | {"figures": ["mien"]}, "did you mean 'mine'"),
         ({"experiments": {"a/b": EXPERIMENT}}, "the name 'a/b' becomes a file name"),
@@ -84,3 +88,9 @@ def test_the_published_schema_is_current():
     """To renew it, see config/README.md."""
     published = json.loads((ROOT / "workflow/schemas/config.schema.json").read_text("utf-8"))
     assert published == Config.model_json_schema()
+
+
+def test_an_impossible_random_signal_is_found_before_any_job():
+    config = with_experiment(signal={"family": "collision_free", "sparsity": 3})
+    with pytest.raises(orb.InputError, match="too many to differ mod 3"):
+        Plan(config).check_files()

@@ -60,3 +60,13 @@ def test_groups_compare_by_value():
 def test_bad_dimension(p):
     with pytest.raises(orb.InputError, match="whole number"):
         orb.Cyclic(p)
+
+
+def test_distance_up_to_reflection_and_sign():
+    group, a = orb.Cyclic(7), unit(7, 0)
+    mirrored = np.roll(a[::-1], 2)
+    assert orb.distance(group, a, mirrored, "reflection") == 0 < orb.distance(group, a, mirrored)
+    assert orb.distance(group, a, -mirrored, "reflection") > 0
+    assert orb.distance(group, a, -mirrored, ["reflection", "sign"]) == 0
+    with pytest.raises(orb.InputError, match="reflection and sign"):
+        orb.distance(group, a, a, "mirror")

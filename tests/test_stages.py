@@ -67,3 +67,21 @@ def test_another_format_version_is_refused(tmp_path):
     stages.tamper("a", "signal", lambda file: file.assign_attrs(format_version=99))
     with pytest.raises(orb.InputError, match="format_version 99"):
         stages.file("a", "observations")
+
+
+def test_a_sweep_along_sparsity(tmp_path):
+    signal = {"family": "collision_free", "sparsity": [2, 4]}
+    sweep = {"group": "cyclic:19", "signal": signal, "sigma": 0.2, "sparsity": "signal"}
+    thetas = estimates(tmp_path, "mle", **sweep)
+    assert np.count_nonzero(thetas, axis=2).tolist() == [[2] * 3, [4] * 3]
+    assert thetas["s"].to_numpy().tolist() == [2, 4]
+
+
+def test_a_dataset_can_be_restricted(tmp_path):
+    y = orb.Model(orb.Cyclic(9), 0.5).sample([2, 0, 1, 0, 0, 0, 0, 0, 0], 2000)
+    np.save(tmp_path / "y.npy", y)
+    dataset = {"file": str(tmp_path / "y.npy"), "group": "cyclic:9", "sigma": 0.5, "sparsity": 2}
+    theta = Stages(tmp_path, datasets={"d": dataset}).load("d", "estimates/mle.0")["theta"][0, 0]
+    np.testing.assert_array_equal(
+        theta, orb.estimate(y, orb.Model(orb.Cyclic(9), 0.5), sparsity=2).theta
+    )

@@ -24,8 +24,7 @@ with sheet(snakemake) as drawn:
     noise = rf"$\sigma$ = {facts['sigma']:.4g} ({facts['sigma_source']})"
     signal.set_title(f"(a) {plain(drawn.experiments[0])}: $n$ = {facts['n']:,}, {noise}")
     signal.set(xlabel="coordinate", ylabel="estimate, up to the group")
-    (observed,) = drawn.series("observed energy").values()
-    (expected,) = drawn.series("model energy").values()
+    observed, expected = drawn.one("observed energy"), drawn.one("model energy")
     draw_points(energy, observed, color=GREY, marker="o", markersize=2, label="observed")
     draw_curve(energy, expected, color="black", label="fitted model")
     energy.set(title="(b) check of the noise model", ylabel="density")

@@ -14,6 +14,7 @@ from orbit_recovery._pipeline.drawing import (
     label_end,
     offset_tail,
     plain,
+    plain_ticks,
     sheet,
 )
 
@@ -28,7 +29,7 @@ with sheet(snakemake) as drawn:
         axes.set(xscale="log", yscale="log", xlabel=SIGMA, title=title)
     for experiment, color in zip(drawn.experiments, PALETTE, strict=False):
         keys[plain(experiment)] = Line2D([], [], color=color, linewidth=4)
-        fisher = drawn.series("fisher", experiment)["fisher"]
+        fisher = drawn.one("fisher", experiment)
         draw_curve(whole, fisher, color=color)
         for name, rows in drawn.series(r"slope \d+", experiment).items():
             guide = offset_tail(rows, 0.2)
@@ -42,8 +43,7 @@ with sheet(snakemake) as drawn:
             for axes in (whole, simulated):
                 draw_points(axes, rows, color=color, **shape)
         draw_curve(simulated, fisher[fisher["x"].between(*rows["x"].iloc[[0, -1]])], color=color)
-    simulated.set_xticks(rows["x"], [f"{sigma:.3g}" for sigma in rows["x"]])
-    simulated.set_xticks([], minor=True)
+    plain_ticks(simulated.xaxis)
     whole.set_ylabel(f"observations for a relative error of {drawn.attrs['target_error']:g}")
     keys |= shapes
     keys["Fisher prediction"] = Line2D([], [], color="black")

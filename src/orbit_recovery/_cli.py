@@ -26,6 +26,13 @@ def _sigma_choice(text: str) -> float | Literal["estimate"]:
         raise ValueError(f"{text!r} is neither a number nor 'estimate'") from None
 
 
+def _indices(text: str) -> list[int]:
+    try:
+        return [int(part) for part in text.replace(",", " ").split()]
+    except ValueError:
+        raise ValueError(f"{text!r} is not a list of whole numbers, such as 0,1,4") from None
+
+
 @commands.command()
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--group", "group_name", required=True, help="cyclic:P, dihedral:P or trivial:P.")
@@ -38,6 +45,10 @@ def _sigma_choice(text: str) -> float | Literal["estimate"]:
 @click.option(
     "--method", type=click.Choice(METHODS, case_sensitive=False), default="mle", show_default=True
 )
+@click.option("--sparsity", type=click.IntRange(1), help="At most this many nonzero entries.")
+@click.option("--support", type=_indices, metavar="I,J,…", help="The nonzero entries, from 0.")
+@click.option("--frequencies", type=_indices, metavar="K,L,…", help="The frequencies present.")
+@click.option("--symmetric", is_flag=True, help="The signal has θ[i] = θ[−i].")
 @click.option("--variable", help="The array to read, where the file has several.")
 @click.option(
     "--observations-in",
@@ -63,6 +74,10 @@ def estimate(
     group_name: str,
     sigma: float | Literal["estimate"] | None,
     method: str,
+    sparsity: int | None,
+    support: list[int] | None,
+    frequencies: list[int] | None,
+    symmetric: bool,
     variable: str | None,
     observations_in: Literal["rows", "columns"] | None,
     seed: int,
@@ -76,19 +91,26 @@ def estimate(
     from ._files.storage import write_result
     from ._groups.names import parse_group
     from ._model import Model
+    from ._restriction import restriction
 
     settings.max_memory = int(max_memory * 1e9)
     if not out.parent.is_dir():
         raise InputError(f"--out: there is no folder {out.parent}")
     if out.exists() and file.exists() and out.samefile(file):
         raise InputError(f"--out would overwrite the observations in {file}")
-    data = load_user_data(file, parse_group(group_name), sigma, variable, observations_in)
+    group = parse_group(group_name)
+    told = restriction(group.dimension, sparsity, support, frequencies, symmetric)
+    data = load_user_data(file, group, sigma, variable, observations_in)
     model = Model(data.group, data.noise_level())
-    fit = estimate_quietly(data.y, model, method, seed=seed)
+    fit = estimate_quietly(data.y, model, method, **told, seed=seed)
     parameters = {
         "file": str(file),
         "group": group_name,
         "method": method,
+        "sparsity": sparsity,
+        "support": support,
+        "frequencies": frequencies,
+        "symmetric": symmetric,
         "variable": variable,
         "observations_in": observations_in,
         "sigma_source": data.sigma_source,

@@ -23,8 +23,7 @@ _DOUBLE_EPS = float(np.finfo(float).eps)
 
 def chunk_rows(rule: Quadrature) -> int:
     """How many observations, with their posteriors, stay in the processor's cache."""
-    width = max(len(rule.weights), rule.group.dimension)
-    return max(2**15 // width, min(256, 2**17 // width), 1)
+    return max(1, 2**17 // max(len(rule.weights), rule.group.dimension))
 
 
 def posterior(overlaps: Array, weights: Array) -> tuple[Array, Array]:
@@ -161,8 +160,9 @@ class Likelihood:
             count -= len(z)
 
     def _standardized(self, start: int, stop: int) -> Iterator[Array]:
-        # NumPy broadcasts slowly along short rows, so the centre is laid out in full.
-        centres = np.tile(self.centre, (min(2 * self._rows, stop - start), 1))
+        # NumPy broadcasts slowly along short rows, so there the centre is laid out in full.
+        rows = min(2 * self._rows, stop - start) if self.group.dimension < 24 else 1
+        centres = np.tile(self.centre, (rows, 1))
         total = 0.0
         for y in split_rows(self.observations.blocks(start, stop), self._rows):
             z = y - centres[: len(y)]

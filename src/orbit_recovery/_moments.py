@@ -59,13 +59,8 @@ def empirical_moments(y: ArrayLike | Observations, model: Model, order: int = 3)
     error is of order σ^m/√n.
     """
     observations = as_observations(y, model.group.dimension)
-    return leading_moments(observations, model, whole_number(order, "order"), observations.n)
-
-
-def leading_moments(observations: Observations, model: Model, order: int, count: int) -> Moments:
-    """The moments of the first ``count`` observations."""
-    invariants = model.group.invariants(order)
+    invariants = model.group.invariants(whole_number(order, "order"))
     with np.errstate(invalid="ignore", over="ignore"):
-        sums = invariants.sums(observations.blocks(stop=count))
+        sums = invariants.sums(observations.blocks())
     observations.require_finite(sums)
-    return Moments(model, invariants, count, sums)
+    return Moments(model, invariants, observations.n, sums)

@@ -15,7 +15,7 @@ rule check_claims:
     params:
         kind=lambda wildcards: plan.kind(wildcards.figure),
         settings=lambda wildcards: plan.claims(wildcards.figure),
-        code=claims_code,
+        code=code_by_kind("check_claims", "claims"),
     script:
         "../../scripts/check_claims.py"
 

@@ -2,7 +2,7 @@ import re
 import sys
 
 from orbit_recovery import OrbitRecoveryError
-from orbit_recovery._pipeline.fingerprints import claims_module, code_digest
+from orbit_recovery._pipeline.fingerprints import code_digest, kind_module
 from orbit_recovery._pipeline.plan import Plan
 from orbit_recovery._pipeline.verdicts import summarize
 
@@ -38,8 +38,8 @@ def code(script):
     return code_digest(ROOT / "scripts" / f"{script}.py")
 
 
-def claims_code(wildcards):
-    return [code("check_claims"), code_digest(claims_module(plan.kind(wildcards.figure)))]
+def code_by_kind(script, folder):
+    return lambda w: [code(script), code_digest(kind_module(folder, plan.kind(w.figure)))]
 
 
 def data_memory(wildcards):

@@ -20,7 +20,7 @@ rule invert_moments:
 
 
 rule solve_estimates:
-    """The MLE, EM, synchronization or the oracle."""
+    """The MLE, EM, synchronization or an oracle."""
     input:
         observations=plan.path("{source}", "observations"),
     output:
@@ -28,7 +28,7 @@ rule solve_estimates:
     log:
         f"{LOGS}/solve_estimates/{{source}}.{{estimator}}.{{shard}}.log",
     wildcard_constraints:
-        estimator="(?!moments)[a-z]+",
+        estimator="(?!moments)[a-z_]+",
     conda:
         ENVIRONMENT
     threads: 1
@@ -36,10 +36,7 @@ rule solve_estimates:
         mem_mb=data_memory,
         runtime=240,
     params:
-        settings=lambda wildcards: {
-            "estimator": wildcards.estimator,
-            **plan.shard(wildcards.source, wildcards.shard),
-        },
+        settings=lambda w: plan.solver(w.source, w.estimator, w.shard),
         code=code("solve_estimates"),
     script:
         "../../scripts/solve_estimates.py"

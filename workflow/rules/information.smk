@@ -13,7 +13,7 @@ rule evaluate_fisher:
         mem_mb=data_memory,
         runtime=60,
     params:
-        settings=lambda wildcards: plan.information(wildcards.experiment),
+        settings=lambda wildcards: plan.fisher(wildcards.experiment),
         code=code("evaluate_fisher"),
     script:
         "../../scripts/evaluate_fisher.py"
@@ -38,3 +38,26 @@ rule evaluate_divergences:
         code=code("evaluate_divergences"),
     script:
         "../../scripts/evaluate_divergences.py"
+
+
+rule evaluate_lower_bound:
+    """Le Cam's two-point bound on any estimator's error."""
+    input:
+        signal=plan.path("{experiment}", "signal"),
+        fisher=plan.path("{experiment}", "fisher"),
+        observations=plan.path("{experiment}", "observations"),
+    output:
+        plan.path("{experiment}", "lower_bound"),
+    log:
+        f"{LOGS}/evaluate_lower_bound/{{experiment}}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=data_memory,
+        runtime=60,
+    params:
+        settings=lambda wildcards: plan.lower_bound(wildcards.experiment),
+        code=code("evaluate_lower_bound"),
+    script:
+        "../../scripts/evaluate_lower_bound.py"

@@ -12,7 +12,7 @@ from .._types import Array
 from .fit import Solution
 
 #: A fit has converged when a Newton step would add less than this to the log-likelihood.
-TOLERANCE = 5e-3
+TOLERANCE = 0.01
 
 
 def fisher_curvature(likelihood: Likelihood, x: Array, count: int, spare: int = 8) -> Array:

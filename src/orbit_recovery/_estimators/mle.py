@@ -9,13 +9,13 @@ import scipy.linalg
 
 from .._likelihood import Likelihood
 from .._model import Model
-from .._moments import leading_moments
+from .._moments import empirical_moments
 from .._optimize import Ascent, Stop, ascend
 from .._types import Array
 from .curvature import TOLERANCE, fisher_metric, likelihood_solution
 from .fit import Solution
 from .moments import MomentMisfit
-from .search import AS_GOOD, Optima, orbit_spacing
+from .search import Optima, orbit_spacing
 from .starts import RandomStarts
 
 _GROWTH = 4
@@ -67,53 +67,81 @@ class _Search:
         self.low_noise = self.energy > 1.2 * math.log(len(likelihood.rule.weights))
 
     def run(self) -> Optima:
-        optima, looseness = self._on_subset()
-        rugged = optima.n == self.n and looseness > 0.6
+        optima = self._on_subset() if self.low_noise else self._from_moments()
+        was_slow = False
         while optima.n < self.n:
             optima = self._follow(optima)
-            rugged = optima.best.ascent.steps > _SMOOTH_STEPS
-        if rugged:
-            optima.explore(
-                partial(self._climb_from_afar, self.n),
-                self._restarts(optima),
-                lambda climbs: climbs >= min(_MAX_RESTARTS, 3 + 3 * len(optima.found)),
-            )
+            was_slow = optima.best.ascent.steps > _SMOOTH_STEPS
+        looseness = self._looseness(optima)
+        if was_slow or looseness > 0.6:
+            optima = self._guard(optima, looseness)
         return optima
 
-    def _on_subset(self) -> tuple[Optima, float]:
+    def _from_moments(self) -> Optima:
+        """At high noise the moments' misfit has the likelihood's optima, and costs far less."""
+        likelihood, optima = self.likelihood, Optima(self.group, self.n)
+        model = Model(self.group, likelihood.sigma)
+        misfit = MomentMisfit(
+            empirical_moments(likelihood.observations, model, self.group.moment_order)
+        )
+        starts = misfit.contenders(misfit.search(self.rng), likelihood)
+        optima.explore(partial(_climb, likelihood, self.n, tolerance=0.05), starts)
+        return optima
+
+    def _on_subset(self) -> Optima:
         """Search the fewest observations that pin the signal down, or all of them."""
         # With the energy spread evenly, an observation tells about p·snr³ of each phase.
-        wanted = 700 + 4 * self.p + 60 / (self.p * (self.energy / self.p) ** 3)
-        starts = [self.starts.draw()]
+        wanted = 700 + 4 * self.p + 40 / (self.p * (self.energy / self.p) ** 3)
+        start = self.starts.draw()
         while True:
-            count = self.n if 2 * wanted > self.n else int(wanted)
-            optima = Optima(self.group, count)
-            if not self.low_noise:
-                starts = self._moment_matches(count)
-            optima.explore(partial(self._climb_from_afar, count), starts)
+            optima = Optima(self.group, self._count(wanted))
+            climb = partial(self._climb_from_afar, optima.n)
+            optima.explore(climb, [start])
             looseness = self._looseness(optima)
-            if looseness < 1 or count == self.n:
+            if looseness < 1 or optima.n == self.n:
                 break
-            wanted, starts = count * min(max(3, 2 * looseness**2), 25), [optima.best.signal]
-        if self.low_noise:
-            optima.explore(
-                partial(self._climb_from_afar, count),
-                (self.starts.draw() for _ in range(_MAX_RESTARTS)),
-                lambda _: optima.best.visits >= 2,
-                within=self.p / 4,
-            )
-        return optima, looseness
+            wanted, start = optima.n * min(max(3, 2 * looseness**2), 25), optima.best.signal
+        if looseness > 0.45 or not self._explains_energy(optima):
+            starts = (self.starts.draw() for _ in range(_MAX_RESTARTS))
+            optima.explore(climb, starts, lambda _: optima.best.visits >= 2, within=self.p / 4)
+        return optima
+
+    def _guard(self, optima: Optima, looseness: float) -> Optima:
+        """Restart many times, on as many observations as keep the best optimum well defined."""
+        count, best = self._count(self.n * (looseness / 0.3) ** 2), optima.best.signal
+        searched = optima if count == self.n else Optima(self.group, count)
+        if count < self.n:
+            searched.explore(partial(_climb, self.likelihood, count), [best])
+        known = searched.best
+        searched.explore(
+            partial(self._climb_from_afar, count),
+            self._restarts(searched),
+            lambda climbs: climbs >= min(_MAX_RESTARTS, 3 + 3 * len(searched.found)),
+        )
+        if count < self.n:
+            others = [other.signal for other in searched.contenders() if other is not known]
+            optima.explore(partial(_climb, self.likelihood, self.n), others)
+        return optima
+
+    def _count(self, wanted: float) -> int:
+        count = max(wanted, 700 + 4 * self.p)
+        return self.n if 2 * count > self.n else int(count)
+
+    def _explains_energy(self, optima: Optima) -> bool:
+        """At a local optimum ‖x‖² falls short of the energy that the data hold above the noise."""
+        z, x = self.likelihood.first(optima.n), optima.best.signal
+        shortfall = float(np.vdot(z, z)) / optima.n - self.p - float(x @ x)
+        return shortfall < 2 * math.sqrt(2 * self.p / optima.n)
 
     def _follow(self, optima: Optima) -> Optima:
         """Refit on more observations every optimum that they could still favour."""
         count = self.n
         while count > 2 * _GROWTH * optima.n:
             count //= _GROWTH
-        floor = optima.best.value - 4 * AS_GOOD
-        contenders = [other.ascent.summit for other in optima.found if other.value > floor]
+        contenders = [other.ascent.summit for other in optima.contenders()]
         # A lone contender needs no exact value: a Newton step or two will do for the next stage.
         passing = len(contenders) == 1 and count < self.n
-        tolerance = self.p if passing else 0.05
+        tolerance = self.p if passing else 0.2
         followed = Optima(self.group, count)
         followed.explore(partial(_climb, self.likelihood, count, tolerance=tolerance), contenders)
         return followed
@@ -130,13 +158,6 @@ class _Search:
                 stop=stop,
             ).summit
         return _climb(self.likelihood, count, start, stop)
-
-    def _moment_matches(self, count: int) -> list[Array]:
-        """At high noise the moments' misfit has the likelihood's optima, and costs far less."""
-        likelihood, model = self.likelihood, Model(self.group, self.likelihood.sigma)
-        moments = leading_moments(likelihood.observations, model, self.group.moment_order, count)
-        misfit = MomentMisfit(moments)
-        return misfit.contenders(misfit.search(self.rng), likelihood)
 
     def _restarts(self, optima: Optima) -> Iterator[Array]:
         """Random starts, and jumps from the best along its least determined direction."""

@@ -103,7 +103,9 @@ def _moment_matches(
 
     def starts() -> Iterator[Array]:
         for theta in map(misfit.signal, guesses()):
-            yield from map(inside, best_images(group, theta, lambda rows: _squares(rows @ basis), 2))
+            yield from map(
+                inside, best_images(group, theta, lambda rows: _squares(rows @ basis), 2)
+            )
             random = basis @ rng.standard_normal(basis.shape[1])
             yield inside(random * np.linalg.norm(theta) / np.linalg.norm(random))
             # Signs are what the second moment leaves open, overall and along each stiff axis.

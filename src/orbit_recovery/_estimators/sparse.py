@@ -62,8 +62,7 @@ class _SupportSearch:
         moments = empirical_moments(likelihood.observations, Model(likelihood.group, sigma), 2)
         values = moments.values / sigma**moments.invariants.degrees
         guesses = moments.invariants.sparse_starts(values, self.n, self.sparsity, rng)
-        images = (image for x in guesses for image in (x, -x, x[::-1], -x[::-1]))
-        return self._race([likelihood.standardize(sigma * image) for image in images])
+        return self._race([likelihood.standardize(sigma * x) for x in guesses])
 
     def _race(self, starts: list[Array]) -> list[Array]:
         """Drop the starts that growing parts of the data rule out, without fitting them."""

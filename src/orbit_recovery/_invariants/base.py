@@ -47,7 +47,7 @@ class Invariants(ABC):
     def sparse_starts(
         self, values: Array, n: int, sparsity: int, rng: np.random.Generator
     ) -> list[Array]:
-        """Sparse signals with this second moment, where a solver for them is known."""
+        """Sparse signals with these first two moments, where a solver for them is known."""
         return []
 
     def centred(self, values: Array) -> tuple[Array | float, Array]:

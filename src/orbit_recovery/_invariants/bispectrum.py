@@ -137,10 +137,12 @@ class Bispectrum(Invariants):
                 break
         found.sort(key=lambda pair: pair[0])
         # Misfits as χ², of which the likelihood's higher moments may overturn a modest gap.
-        scores = [(p // 2 + 1) * (misfit / noise) ** 2 for misfit, _ in found]
-        return [
-            x for score, (_, x) in zip(scores, found[:6], strict=False) if score < scores[0] + 16
-        ]
+        scores = (p // 2 + 1) * (np.array([misfit for misfit, _ in found[:6]]) / noise) ** 2
+        close = [x for _, x in found[: np.sum(scores < scores[0] + 16)]]
+        images = np.array([image for x in close for image in (x, -x, x[::-1], -x[::-1])])
+        # The mean is known far better than the lags, so each image is made to match it.
+        shortfalls = (math.sqrt(p) * values[0] - images.sum(axis=1)) / np.count_nonzero(images, 1)
+        return list(images + shortfalls[:, None] * (images != 0))
 
     def signal(self, u: Array) -> Array:
         columns, slopes = self._basis

@@ -6,13 +6,33 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, ByteSize, Field, ValidationError, model_validator
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 from ruamel.yaml.constructor import DuplicateKeyError
+from ruamel.yaml.error import YAMLError
 
 from .._errors import InputError
-from .figure_kinds import AnyPlot, FisherSpectrum, KlSandwich, Plot, Sweep
+from . import figure_kinds, study_kinds
+from .figure_kinds import FisherSpectrum, KlSandwich, Plot, Sweep
 from .schema import Dataset, Experiment, Name, Section, Seed, Some, Style
 
+AnyPlot = Annotated[
+    Sweep
+    | figure_kinds.SampleComplexity
+    | figure_kinds.EstimatorComparison
+    | FisherSpectrum
+    | KlSandwich
+    | figure_kinds.ReflectionAmbiguity
+    | figure_kinds.SparseMinimax
+    | study_kinds.SparseDimensionDependence
+    | study_kinds.CollisionProbability
+    | study_kinds.Beltway
+    | study_kinds.DiluteCurvature
+    | study_kinds.ModerateCurvature
+    | study_kinds.UniformUncertainty
+    | study_kinds.FourierSparse
+    | study_kinds.PhaseRetrieval,
+    Field(discriminator="kind"),
+]
 Folder = Annotated[str, Field(pattern=r"^[^{}]+$")]
 _EMPTY_IS_NONE = BeforeValidator(lambda value: {} if value is None else value)
 

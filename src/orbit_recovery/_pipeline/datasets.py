@@ -20,9 +20,8 @@ def import_observations(
 ) -> xr.Dataset:
     data = load_user_data(file, parse_group(group), sigma, variable, observations_in)
     family, p = split_group_name(group)
-    table = point_table(
-        {"experiment": name, "group": family}, [p], [data.noise_level()], [len(data.y)], [[seed]]
-    )
+    point = p, 0, data.noise_level(), len(data.y)
+    table = point_table({"experiment": name, "group": family}, [point], [[seed]])
     y = data.y.view("u1") if data.y.dtype == bool else data.y
     return table.assign(y=(("observation", "coordinate"), y)).assign_attrs(
         sigma_source=data.sigma_source

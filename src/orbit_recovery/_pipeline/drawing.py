@@ -10,7 +10,9 @@ import matplotlib.style
 import pandas as pd
 import seaborn
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from .._files.storage import open_result, replacing
 from .claims.findings import CLAIM_COLUMNS, SERIES_COLUMNS, table_of
@@ -26,6 +28,7 @@ ESTIMATORS: dict[str, dict[str, Any]] = {
     "em": {"label": "EM", "color": PURPLE, "marker": "x"},
     "moments": {"label": "moments", "color": ORANGE, "marker": "s"},
     "synchronization": {"label": "synchronization", "color": GREEN, "marker": "^"},
+    "support_oracle": {"label": "oracle (known support)", "color": RED, "marker": "D"},
     "oracle": {"label": "oracle (known shifts)", "color": GREY, "marker": "v"},
 }
 SIGMA = r"noise level $\sigma$"
@@ -53,6 +56,9 @@ class Sheet:
         groups = rows.groupby("series", sort=False)
         return {name: group for name, group in groups if re.fullmatch(pattern, name)}
 
+    def one(self, name: str, experiment: str | None = None) -> pd.DataFrame:
+        return self.series(re.escape(name), experiment)[name]
+
     def estimators(self, experiment: str | None = None) -> dict[str, pd.DataFrame]:
         return self.series("|".join(ESTIMATORS), experiment)
 
@@ -60,6 +66,16 @@ class Sheet:
 def plain(name: str) -> str:
     """A name from the config as a label. Names hold no character that Matplotlib interprets."""
     return name.replace("_", " ")
+
+
+def plain_ticks(axis: Axis) -> None:
+    """Label a short log axis with ordinary numbers."""
+    low, high = axis.get_data_interval()
+    axis.set_major_locator(
+        MaxNLocator(5, steps=[1, 2, 5, 10]) if high < 10 * low else LogLocator(subs=(1, 2, 5))
+    )
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(NullLocator())
 
 
 def draw_curve(axes: Axes, rows: pd.DataFrame, **style: Any) -> None:

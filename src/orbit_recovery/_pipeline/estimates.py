@@ -1,7 +1,8 @@
 """One estimator on every trial in one shard."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -11,18 +12,25 @@ from .._estimators.fit import Fit
 from .._files.fits import FIT_SCALARS
 from .._files.storage import open_result
 from .._moments import Moments
-from .arrays import model_at, padded
+from .arrays import model_at, padded, restriction_at
 from .observations import ObservationReader
 
 
-def solve_estimates(*, observations: str, estimator: str, shard: int, shards: int) -> xr.Dataset:
+def solve_estimates(
+    *, observations: str, estimator: str, known: Mapping[str, Any], shard: int, shards: int
+) -> xr.Dataset:
     reader = ObservationReader(observations)
 
     def solve(point: int, trial: int) -> Fit:
-        model = reader.model(point)
+        model, seed = reader.model(point), reader.seed(point, trial)
+        if estimator == "support_oracle":
+            support = np.flatnonzero(reader.truth(point))
+            return estimate_quietly(
+                reader.read(point, trial), model, "mle", subspace=support, seed=seed
+            )
         if estimator != "oracle":
-            y = reader.read(point, trial)
-            return estimate_quietly(y, model, estimator, seed=reader.seed(point, trial))
+            told = restriction_at(known, reader.truth(point))
+            return estimate_quietly(reader.read(point, trial), model, estimator, **told, seed=seed)
         truth = reader.recipe(point, trial)
         error = model.sigma * math.sqrt(truth.dimension / truth.n)
         return Fit(truth.aligned_mean(), estimator, True, math.nan, error, True, "known elements")

@@ -1,13 +1,13 @@
 """The kinds of figure: what each reads, and the tolerances of its claims."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from .._groups.names import parse_group
-from .schema import Experiment, Factor, Name, Positive, Section, Some
+from .schema import Count, Experiment, Factor, Name, Positive, Section, Some
 
-Stage = Literal["signal", "fisher", "divergences", "observations", "estimates"]
+Stage = Literal["signal", "fisher", "divergences", "lower_bound", "estimates", "study"]
 
 
 class Plot(Section):
@@ -25,6 +25,16 @@ class Plot(Section):
             return "a rival"
         return None
 
+    def claim_settings(self, experiments: list[Experiment]) -> dict[str, Any]:
+        settings: dict[str, Any] = {"names": self.experiments}
+        if "estimates" in self.reads:
+            settings["up_to"] = [experiment.up_to for experiment in experiments]
+        return settings | self.model_dump(mode="json", exclude={"kind", "experiments"})
+
+    @classmethod
+    def tolerances(cls) -> set[str]:
+        return {key for key in cls.model_fields if key.endswith(("_tolerance", "_factor"))}
+
 
 class AsymptoticPlot(Plot):
     asymptotic_sigma: tuple[Positive, Positive] = (50, 100)
@@ -33,7 +43,7 @@ class AsymptoticPlot(Plot):
 
     def lacks(self, experiment: Experiment) -> str | None:
         low, high = self.asymptotic_sigma
-        sigmas = [sigma for _, sigma in experiment.theory_points]
+        sigmas = [sigma for *_, sigma in experiment.theory_points]
         if experiment.axis != "sigma" or sum(low <= sigma <= high for sigma in sigmas) < 2:
             return f"two values of sigma or theory_sigma from {low:g} to {high:g}, for its slopes"
         return super().lacks(experiment)
@@ -57,13 +67,31 @@ class SampleComplexity(AsymptoticPlot):
     kind: Literal["sample_complexity"]
     target_error: Positive = 0.1
     """The relative error whose cost is shown. Simulate near it, with n: {error: ...}."""
+    exponents: list[Count] | None = None
+    """The theorem's exponent for each experiment; by default, from its group and restriction."""
     simulated_slope_tolerance: Positive = 0.75
     error_factor: Factor = 1.5
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.exponents is not None and len(self.exponents) != len(self.experiments):
+            raise ValueError("exponents needs one entry for each experiment")
+        return self
+
+    def claim_settings(self, experiments: list[Experiment]) -> dict[str, Any]:
+        exponents = self.exponents or [_exponent(experiment) for experiment in experiments]
+        return super().claim_settings(experiments) | {"exponents": exponents}
 
     def lacks(self, experiment: Experiment) -> str | None:
         if len(experiment.sigmas) < 2:
             return "two values of sigma"
         return super().lacks(experiment)
+
+
+def _exponent(experiment: Experiment) -> int:
+    """Twice the order of moments needed. A sparse or symmetric signal needs only the second."""
+    order = len(parse_group(f"{experiment.family}:{experiment.sizes[0]}").tier_sizes or ())
+    return 2 * (min(order, 2) if set(experiment.known) - {"frequencies"} else order)
 
 
 class EstimatorComparison(Plot):
@@ -80,7 +108,7 @@ class EstimatorComparison(Plot):
             return "a sweep along sigma with the estimators mle and moments"
         published = parse_group("cyclic:41"), [1.0] * 21 + [0.0] * 20, [10**4]
         group = parse_group(f"{experiment.family}:{experiment.sizes[0]}")
-        if (group, experiment.signal, experiment.n) != published:
+        if (group, experiment.signal, experiment.n) != published or experiment.known:
             return "the published problem: cyclic:41, 21 ones and then 20 zeros, and n = 1e4"
         return super().lacks(experiment)
 
@@ -90,6 +118,9 @@ class FisherSpectrum(AsymptoticPlot):
 
     reads = ("fisher",)
     kind: Literal["fisher_spectrum"]
+
+    def lacks(self, experiment: Experiment) -> str | None:
+        return "an unrestricted signal" if experiment.known else super().lacks(experiment)
 
 
 class KlSandwich(AsymptoticPlot):
@@ -103,7 +134,34 @@ class KlSandwich(AsymptoticPlot):
     constant_factor: Factor = 1.02
 
 
-AnyPlot = Annotated[
-    Sweep | SampleComplexity | EstimatorComparison | FisherSpectrum | KlSandwich,
-    Field(discriminator="kind"),
-]
+class ReflectionAmbiguity(AsymptoticPlot):
+    """The error with and without reflection allowed, and the samples that tell the two apart."""
+
+    reads = ("signal", "fisher", "divergences", "estimates")
+    kind: Literal["reflection_ambiguity"]
+    error_factor: Factor = 1.5
+    inflation_factor: Factor = 2
+
+    def lacks(self, experiment: Experiment) -> str | None:
+        if experiment.rival != "reflection" or "mle" not in experiment.estimators:
+            return "rival: reflection, and the estimator mle"
+        return super().lacks(experiment)
+
+
+class SparseMinimax(Plot):
+    """The MLE's error above the two-point lower bound, along σ or along n."""
+
+    reads = ("signal", "fisher", "lower_bound", "estimates")
+    max_experiments = 2
+    kind: Literal["sparse_minimax"]
+    slope_tolerance: Positive = 0.05
+    simulated_slope_tolerance: Positive = 0.375
+    rate_tolerance: Positive = 0.15
+    """For the simulated slope along n, where the exponent is −1/2."""
+    ratio_factor: Factor = 1.25
+
+    def lacks(self, experiment: Experiment) -> str | None:
+        is_sweep = experiment.axis in ("sigma", "n") and len(experiment.points) > 1
+        if not is_sweep or "mle" not in experiment.estimators:
+            return "a sweep along sigma or n with the estimator mle"
+        return super().lacks(experiment)

@@ -15,8 +15,9 @@ def file_digest(path: str | Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
-def claims_module(kind: str) -> Path:
-    return Path(__file__).with_name("claims") / f"{kind}.py"
+def kind_module(folder: str, kind: str) -> Path:
+    """A module that a script picks by name, so that no import shows it."""
+    return Path(__file__).with_name(folder) / f"{kind}.py"
 
 
 @cache

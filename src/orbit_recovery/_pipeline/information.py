@@ -1,6 +1,7 @@
 """What theory says about an experiment: Fisher information, moment gaps, KL and χ²."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -10,25 +11,23 @@ from .._information.bounds import divergence_bounds
 from .._information.divergences import chi2_divergence, kl_divergence
 from .._information.fisher import fisher_information
 from .._information.gaps import moment_gaps
-from .arrays import identity, model_of, padded, signal_at
+from .arrays import identity, local_subspace, model_of, padded, point_coordinates, signal_at
 from .seeds import derive_seed
 
 _ORDERS = 8
 
 
+Points = Sequence[tuple[int, int, float]]
+
+
 def evaluate_fisher(
-    *, signal: str, name: str, seed: int, points: Sequence[tuple[int, float]], rtol: float
+    *, signal: str, name: str, seed: int, points: Points, rtol: float, known: Mapping[str, Any]
 ) -> xr.Dataset:
-    signals = open_result(signal)
-    spectra = [
-        fisher_information(
-            model_of(signals, p, sigma),
-            signal_at(signals, p),
-            rtol=rtol,
-            seed=derive_seed(seed, name, "fisher", p, sigma),
-        )
-        for p, sigma in points
-    ]
+    signals, spectra = open_result(signal), []
+    for p, s, sigma in points:
+        theta, stream = signal_at(signals, p, s), derive_seed(seed, name, "fisher", p, s, sigma)
+        model, subspace = model_of(signals, p, sigma), local_subspace(known, theta)
+        spectra.append(fisher_information(model, theta, subspace, rtol=rtol, seed=stream))
     dimensions = ("point", "rank")
     return xr.Dataset(
         {
@@ -36,17 +35,16 @@ def evaluate_fisher(
             "eigenvalue_error": (dimensions, padded([fisher.errors for fisher in spectra])),
             "inverse_trace": ("point", [fisher.inverse_trace for fisher in spectra]),
         },
-        coords={"p": ("point", [p for p, _ in points]), "sigma": ("point", [s for _, s in points])},
+        coords=point_coordinates(points),
         attrs=identity(signals),
     )
 
 
 def evaluate_divergences(
-    *, signal: str, name: str, seed: int, points: Sequence[tuple[int, float]], rtol: float
+    *, signal: str, name: str, seed: int, points: Points, rtol: float
 ) -> xr.Dataset:
-    signals = open_result(signal)
-    p, sigmas = points[0][0], [sigma for _, sigma in points]
-    pair = signal_at(signals, p), signal_at(signals, p, "phi")
+    signals, (p, s, _), sigmas = open_result(signal), points[0], [point[2] for point in points]
+    pair = signal_at(signals, p, s), signal_at(signals, p, s, "phi")
     rows = []
     for sigma in sigmas:
         model = model_of(signals, p, sigma)
@@ -60,6 +58,6 @@ def evaluate_divergences(
     return (
         xr.concat(rows, "point")
         .assign(moment_gap=("order", moment_gaps(model, *pair, _ORDERS)))
-        .assign_coords(sigma=("point", sigmas), order=np.arange(1, _ORDERS + 1))
+        .assign_coords({**point_coordinates(points), "order": np.arange(1, _ORDERS + 1)})
         .assign_attrs(identity(signals))
     )

@@ -12,7 +12,8 @@ from .._errors import InputError
 from .._files.storage import open_result
 from .._model import Model
 from .._observations import Observations, SimulatedObservations, StoredObservations
-from .arrays import identity, model_at, padded, signal_at
+from .._types import Array
+from .arrays import identity, model_at, padded, point_coordinates, signal_at
 from .seeds import derive_seed
 
 #: More than a cluster could simulate; a target error that needs this is a mistake.
@@ -25,27 +26,24 @@ def simulate_observations(
     fisher: str | None = None,
     name: str,
     seed: int,
-    points: Sequence[tuple[int, float, int]],
+    points: Sequence[tuple[int, int, float, int]],
     target_error: float | None,
     trials: int,
     store_below: int,
 ) -> xr.Dataset:
     """A point's n is 0 where the Fisher information is to choose it for ``target_error``."""
     signals = open_result(signal)
-    sizes, sigmas, counts = (list(column) for column in zip(*points, strict=True))
-    thetas = [signal_at(signals, p) for p in sizes]
+    thetas = [signal_at(signals, p, s) for p, s, _, _ in points]
+    seeds = [[derive_seed(seed, name, *point, t) for t in range(trials)] for point in points]
     if fisher is not None and target_error is not None:
-        traces = open_result(fisher)["inverse_trace"].set_index(point=["p", "sigma"])
-        counts = [
-            _count_for(
-                float(traces.sel(point=(p, sigma))), target_error * math.hypot(*theta), sigma
-            )
-            for p, sigma, theta in zip(sizes, sigmas, thetas, strict=True)
+        traces = open_result(fisher)["inverse_trace"].set_index(point=["p", "s", "sigma"])
+        errors = [target_error * math.hypot(*theta) for theta in thetas]
+        points = [
+            (p, s, sigma, _count_for(float(traces.sel(point=(p, s, sigma))), error, sigma))
+            for (p, s, sigma, _), error in zip(points, errors, strict=True)
         ]
-    seeds = [
-        [derive_seed(seed, name, *point, trial) for trial in range(trials)] for point in points
-    ]
-    recipe = point_table(identity(signals), sizes, sigmas, counts, seeds).assign(
+    sizes, counts = [point[0] for point in points], [point[3] for point in points]
+    recipe = point_table(identity(signals), points, seeds).assign(
         theta=(("point", "coordinate"), padded(thetas)),
         block_rows=("point", [block_rows(p) for p in sizes]),
     )
@@ -71,19 +69,14 @@ def _count_for(inverse_trace: float, error: float, sigma: float) -> int:
 
 
 def point_table(
-    attrs: dict[str, str],
-    sizes: Sequence[float],
-    sigmas: Sequence[float],
-    counts: Sequence[float],
-    seeds: Sequence[Sequence[int]],
+    attrs: dict[str, str], points: Sequence[Sequence[float]], seeds: Sequence[Sequence[int]]
 ) -> xr.Dataset:
     """The part of an observation file that says what each point and trial is."""
-    columns = {"p": sizes, "sigma": sigmas, "n": counts}
     return xr.Dataset(
         {"seed": (("point", "trial"), np.array(seeds, dtype=np.int64))},
-        coords={name: ("point", list(values)) for name, values in columns.items()},
+        coords={**point_coordinates(points), "trial": np.arange(len(seeds[0]))},
         attrs=attrs,
-    ).assign_coords(trial=np.arange(len(seeds[0])))
+    )
 
 
 class ObservationReader:
@@ -112,6 +105,13 @@ class ObservationReader:
             self.file["y"].variable[_rows(self.file, point, trial), :p].values
         )
 
+    def truth(self, point: int) -> Array:
+        """A simulation's signal; for a user's data, NaN."""
+        p = int(self.file["p"].variable[point])
+        return (
+            self.file["theta"].to_numpy()[point, :p] if "theta" in self.file else np.full(p, np.nan)
+        )
+
     def recipe(self, point: int, trial: int) -> SimulatedObservations:
         """A simulation with its truth, which only an oracle may use."""
         return _regenerate(self.file, point, trial)
@@ -119,7 +119,7 @@ class ObservationReader:
     def shard(self, index: int, count: int) -> xr.Dataset:
         """The points, and this shard's share of the trials, as coordinates for a result."""
         trials = np.array_split(self.file["trial"].to_numpy(), count)[index]
-        columns = {name: self.file[name].variable.load() for name in ("p", "sigma", "n")}
+        columns = {name: self.file[name].variable.load() for name in ("p", "s", "sigma", "n")}
         return xr.Dataset(
             {"seed": self.file["seed"].variable[:, trials]},
             coords={**columns, "trial": trials},

@@ -10,7 +10,9 @@ from .._groups.names import parse_group
 from .._memory import settings
 from .config import load_config
 from .fingerprints import file_digest
-from .schema import FileSignal, TargetError
+from .schema import Dataset, Experiment, FileSignal, Restricted, TargetError
+from .seeds import derive_seed
+from .specs import make_signals
 
 Settings = dict[str, Any]
 
@@ -22,7 +24,7 @@ class Plan:
         self.figures = Path(self.config.figures_folder).as_posix()
 
     def check_files(self) -> None:
-        """Read every user's file now, since Snakemake deletes a job's old outputs as it starts."""
+        """Read users' files and draw the signals now: a starting job loses its old outputs."""
         settings.max_memory = self.config.max_memory
         for name, dataset in self.config.datasets.items():
             from .._files.datasets import load_user_data
@@ -31,13 +33,9 @@ class Plan:
                 group = parse_group(dataset.group)
                 options = dataset.sigma, dataset.variable, dataset.observations_in
                 load_user_data(dataset.file, group, *options)
-        for name, experiment in self.config.experiments.items():
-            for spec in self._file_signals(name):
-                from .._files.reading import read_signal
-
-                with _blaming(f"experiments.{name}"):
-                    for p in experiment.sizes:
-                        read_signal(spec.file, p, variable=spec.variable)
+        for name in self.config.experiments:
+            with _blaming(f"experiments.{name}"):
+                make_signals(**{k: v for k, v in self.signal(name).items() if k != "family"})
 
     def digests(self, name: str) -> list[str]:
         """Of the user's files that an experiment or a dataset starts from."""
@@ -53,17 +51,37 @@ class Plan:
     def path(self, name: str, stage: str) -> str:
         return f"{self.results}/experiments/{name}/{stage}.nc"
 
+    def study_path(self, figure: str) -> str:
+        return f"{self.results}/studies/{figure}.nc"
+
     def signal(self, name: str) -> Settings:
         experiment = self.config.experiments[name]
         given = experiment.model_dump(include={"signal", "rival"})
         roles = {"theta": given["signal"], "phi": given["rival"]}
         signals = {role: spec for role, spec in roles.items() if spec is not None}
-        return self._seeded(name, family=experiment.family, sizes=experiment.sizes, signals=signals)
+        return self._seeded(
+            name,
+            family=experiment.family,
+            variants=[list(v) for v in experiment.variants],
+            signals=signals,
+        )
 
     def information(self, name: str) -> Settings:
         experiment = self.config.experiments[name]
         points = [list(point) for point in experiment.theory_points]
         return self._seeded(name, points=points, rtol=experiment.rtol)
+
+    def fisher(self, name: str) -> Settings:
+        return {**self.information(name), "known": self.config.experiments[name].known}
+
+    def lower_bound(self, name: str) -> Settings:
+        experiment = self.config.experiments[name]
+        return self._seeded(name, known=experiment.known, up_to=experiment.up_to)
+
+    def study(self, figure: str) -> Settings:
+        plot = self.config.plots[figure]
+        options = plot.model_dump(mode="json", exclude={"kind", "experiments", *plot.tolerances()})
+        return {"seed": derive_seed(self.config.seed, figure), **options}
 
     def simulation_inputs(self, name: str) -> dict[str, str]:
         chooses_n = isinstance(self.config.experiments[name].n, TargetError)
@@ -81,12 +99,16 @@ class Plan:
 
     def dataset(self, name: str) -> Settings:
         options = self.config.datasets[name].model_dump(
-            exclude={"file", "estimators", "energy_factor"}
+            exclude={"file", "estimators", "energy_factor", *Restricted.model_fields}
         )
         return {"name": name, **options}
 
     def shard(self, name: str, shard: str) -> Settings:
         return {"shard": int(shard), "shards": self._shards(name)}
+
+    def solver(self, name: str, estimator: str, shard: str) -> Settings:
+        known = self._source(name).known if estimator == "mle" else {}
+        return {"estimator": estimator, "known": known, **self.shard(name, shard)}
 
     def kind(self, figure: str) -> str:
         return self.config.plots[figure].kind if figure in self.config.plots else "dataset"
@@ -94,6 +116,8 @@ class Plan:
     def claims_inputs(self, figure: str) -> dict[str, list[str]]:
         """For each stage that the figure reads, its files for one experiment after another."""
         plot = self.config.plots.get(figure)
+        if plot and plot.reads == ("study",):
+            return {"study": [self.study_path(figure)]}
         names, reads = (plot.experiments, plot.reads) if plot else ([figure], _DATASET_READS)
         return {stage: [f for name in names for f in self._files(name, stage)] for stage in reads}
 
@@ -101,18 +125,19 @@ class Plan:
         if figure in self.config.datasets:
             return self.config.datasets[figure].model_dump(include={"energy_factor"})
         plot = self.config.plots[figure]
-        options = plot.model_dump(mode="json", exclude={"kind", "experiments"})
-        return {"names": plot.experiments, **options}
+        return plot.claim_settings([self.config.experiments[name] for name in plot.experiments])
 
     def _files(self, name: str, stage: str) -> list[str]:
         if stage != "estimates":
             return [self.path(name, stage)]
-        source = self.config.datasets.get(name) or self.config.experiments[name]
         return [
             self.path(name, f"estimates/{estimator}.{shard}")
-            for estimator in source.estimators
+            for estimator in self._source(name).estimators
             for shard in range(self._shards(name))
         ]
+
+    def _source(self, name: str) -> Dataset | Experiment:
+        return self.config.datasets.get(name) or self.config.experiments[name]
 
     def _shards(self, name: str) -> int:
         return self.config.experiments[name].shards if name in self.config.experiments else 1

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sized
+from itertools import product
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -17,7 +18,9 @@ from pydantic import (
 )
 
 from .._groups.names import parse_group
-from .._methods import METHODS
+from .._methods import METHODS, ORACLES
+from .._restriction import configured_restriction
+from .._sparse.families import FAMILIES
 
 MAX_POINTS = 1000
 
@@ -77,7 +80,7 @@ Factor = Annotated[float, Field(gt=1, allow_inf_nan=False), BeforeValidator(_num
 Count = Annotated[int, Field(ge=1, lt=2**53), BeforeValidator(_number)]
 Seed = Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(_number)]
 Method = Annotated[Literal[METHODS], BeforeValidator(_lower)]  # type: ignore[valid-type]
-Estimator = Annotated[Literal[*METHODS, "oracle"], BeforeValidator(_lower)]  # type: ignore[valid-type]
+Estimator = Annotated[Literal[*METHODS, *ORACLES], BeforeValidator(_lower)]  # type: ignore[valid-type]
 T = TypeVar("T")
 #: One value or several, none twice.
 Some = Annotated[
@@ -114,12 +117,21 @@ def _listed(sigmas: list[float] | Range) -> list[float]:
 
 
 class RandomSignal(Section):
-    family: Annotated[Literal["gaussian"], BeforeValidator(_lower)]
-    """Independent standard normal entries, drawn from the master seed."""
+    family: Annotated[Literal[*FAMILIES], BeforeValidator(_lower)]  # type: ignore[valid-type]
+    """As for `random_signal`, drawn from the master seed."""
+    sparsity: Some[Count] = []
+    magnitudes: tuple[Positive, Positive] | None = None
+    """Entries get a random sign and a size in this range; by default they are standard normal."""
     norm: Positive | None = 1.0
     """The signal is scaled to this norm; null leaves it as drawn."""
     centred: bool = False
     """Whether to remove the mean first."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.centred and self.family not in ("gaussian", "fourier_sparse"):
+            raise ValueError(f"a centred {self.family} signal would not be sparse")
+        return self
 
 
 class FileSignal(Section):
@@ -144,21 +156,68 @@ class TargetError(Section):
 
 class Point(NamedTuple):
     p: int
+    #: The signal family's sparsity, or 0.
+    s: int
     sigma: float
     #: 0 where the Fisher information is to choose it.
     n: int
 
 
-class Experiment(Section):
-    """A sweep along at most one of sigma, n and p."""
+Index = Annotated[int, Field(ge=0), BeforeValidator(_number)]
+
+
+class Restricted(Section):
+    """What the MLE is told of the signal."""
+
+    sparsity: Count | None = None
+    """At most this many entries are nonzero, at unknown places."""
+    support: Some[Index] | None = None
+    """The entries that may be nonzero, counted from 0."""
+    frequencies: Some[Index] | None = None
+    """The frequencies that may be present; 0 is the mean."""
+    symmetric: bool = False
+    """Whether θ_i = θ_{−i}."""
+
+    @property
+    def known(self) -> dict[str, Any]:
+        return self.model_dump(include=set(Restricted.model_fields), exclude_defaults=True)
+
+    def _check_restriction(self, sizes: list[int], estimators: list[str]) -> None:
+        for p in sizes:
+            configured_restriction(self.known, p, nonzeros=p)
+        if self.known and (others := set(estimators) - {"mle", *ORACLES}):
+            raise ValueError(f"{next(iter(self.known))} restricts mle only, not {min(others)}")
+
+
+class Experiment(Restricted):
+    """A sweep along at most one of sigma, n, p and the signal's sparsity."""
+
+    sparsity: (
+        Annotated[
+            Annotated[Count, Tag("<number>")] | Annotated[Literal["signal"], Tag("<word>")],
+            Discriminator(lambda value: "<word>" if value == "signal" else "<number>"),
+            BeforeValidator(_lower),
+        ]
+        | None
+    ) = None  # type: ignore[assignment]
+    """At most this many entries are nonzero; `signal` stands for as many as the signal has."""
+    up_to: Some[Annotated[Literal["reflection", "sign"], BeforeValidator(_lower)]] = []
+    """What errors are measured up to, besides the group."""
 
     group: Annotated[str, BeforeValidator(_lower)]
     """cyclic:P, dihedral:P or trivial:P; without :P where ``p`` gives the length."""
     p: Some[Count] = []
     signal: Signal
     """A list of values, `gaussian`, {family: gaussian, ...} or {file: ...}."""
-    rival: Signal | None = None
-    """A second signal, for KL, χ² and the moment gaps."""
+    rival: (
+        Annotated[
+            Annotated[Signal, Tag("<signal>")] | Annotated[Literal["reflection"], Tag("<word>")],
+            Discriminator(lambda value: "<word>" if value == "reflection" else "<signal>"),
+            BeforeValidator(_lower),
+        ]
+        | None
+    ) = None
+    """A second signal, or `reflection` for the first reversed, for KL, χ² and the moment gaps."""
     sigma: Sigmas
     theory_sigma: Sigmas = []
     """More noise levels, at which nothing is simulated."""
@@ -181,11 +240,16 @@ class Experiment(Section):
         if not self.sigmas:
             raise ValueError("sigma is an empty list")
         if len(swept := self._swept()) > 1:
-            raise ValueError(f"only one of sigma, n and p may be a list, not {' and '.join(swept)}")
+            raise ValueError(
+                f"only one of sigma, n, p and s may be a list, not {' and '.join(swept)}"
+            )
         if _listed(self.theory_sigma) and self.axis != "sigma":
             raise ValueError("theory_sigma needs a sweep along sigma")
         if self.n and not self.estimators:
             raise ValueError("estimators is an empty list")
+        self._check_restriction(self.sizes, self.estimators)
+        if isinstance(self.rival, RandomSignal) and len(self.rival.sparsity) > 1:
+            raise ValueError("a rival has one sparsity")
         if self.shards > self.trials:
             raise ValueError(f"{self.shards} shards cannot share {self.trials} trials")
         for name, signal in (("signal", self.signal), ("rival", self.rival)):
@@ -197,7 +261,12 @@ class Experiment(Section):
         return self
 
     def _swept(self) -> list[str]:
-        axes: dict[str, Sized] = {"sigma": self.sigmas, "n": self._counts, "p": self.p}
+        axes: dict[str, Sized] = {
+            "sigma": self.sigmas,
+            "n": self._counts,
+            "p": self.p,
+            "s": self.sparsities,
+        }
         return [axis for axis, values in axes.items() if len(values) > 1]
 
     @property
@@ -222,17 +291,28 @@ class Experiment(Section):
         return [*self._swept(), "sigma"][0]
 
     @property
-    def points(self) -> list[Point]:
-        return sorted(Point(p, s, n) for p in self.sizes for s in self.sigmas for n in self._counts)
+    def sparsities(self) -> list[int]:
+        return (self.signal.sparsity if isinstance(self.signal, RandomSignal) else []) or [0]
 
     @property
-    def theory_points(self) -> list[tuple[int, float]]:
-        """The (p, σ) at which the information is wanted."""
-        sigmas = {*self.sigmas, *_listed(self.theory_sigma)}
-        return sorted((p, sigma) for p in self.sizes for sigma in sigmas)
+    def variants(self) -> list[tuple[int, int]]:
+        """The (p, s) of each signal."""
+        return sorted(product(self.sizes, self.sparsities))
+
+    @property
+    def points(self) -> list[Point]:
+        grid = product(self.sizes, self.sparsities, self.sigmas, self._counts)
+        return sorted(Point(*values) for values in grid)
+
+    @property
+    def theory_points(self) -> list[tuple[int, int, float]]:
+        """The (p, s, σ) at which the information is wanted."""
+        return sorted(
+            product(self.sizes, self.sparsities, {*self.sigmas, *_listed(self.theory_sigma)})
+        )
 
 
-class Dataset(Section):
+class Dataset(Restricted):
     """A file of observations; the keys are the options of `orbit-recovery estimate`."""
 
     file: str
@@ -255,7 +335,7 @@ class Dataset(Section):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        parse_group(self.group)
+        self._check_restriction([parse_group(self.group).dimension], self.estimators)
         return self
 
 

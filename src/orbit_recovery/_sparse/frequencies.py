@@ -57,6 +57,6 @@ def phase_fixing_order(p: int, frequencies: Array) -> int:
     raise BudgetError(f"the phases of {count} frequencies are not fixed below order {order}")
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def _multisets(kinds: int, size: int) -> Array:
     return np.array(list(combinations_with_replacement(range(kinds), size)), dtype=np.int16)

@@ -128,16 +128,17 @@ def _beam_searches(target: Array, s: int, max_work: int, rng: np.random.Generato
     if s == 1:
         yield np.zeros((1, 1), dtype=int), np.sqrt(np.abs(target[None, :1])), 0
         return
-    width, widest = 8, min(max_work // (6 * s), 2 * 10**7 // (s * len(target)))
-    yield _beam_search(target, s, width)
-    while (width := 4 * width) <= widest:
+    width, widest = 32, max(8, min(max_work // (4 * s), 2 * 10**7 // (s * len(target))))
+    while 2 * width < widest:
         yield _beam_search(target, s, width)
+        width *= 4
+    yield _beam_search(target, s, widest)
 
 
 def _beam_search(target: Array, s: int, width: int) -> tuple[Array, Array, int]:
     """Start from pairs at the strongest lags, and add the point that best explains what is left."""
     p, work = len(target), 0
-    lags = 1 + np.argsort(-np.abs(target[1 : p // 2 + 1]))[: max(2, width // 8)]
+    lags = 1 + np.argsort(-np.abs(target[1 : p // 2 + 1]))[: width // 4]
     supports = np.stack([np.zeros_like(lags), lags], axis=1)
     sizes = np.sqrt(np.abs(target[lags]) + 1e-12)
     values = np.stack([sizes * 1.05, np.copysign(sizes, target[lags]) / 1.05], axis=1)

@@ -13,9 +13,9 @@ from scipy.stats import ncx2
 
 from ..._estimators.judgement import MEANINGLESS, size_to_recover
 from ..observations import ObservationReader
-from .findings import Findings, Measured
+from .findings import Findings
 from .results import load_estimates
-from .statistics import mean_over_trials
+from .statistics import Measured, mean_over_trials
 
 
 def check(

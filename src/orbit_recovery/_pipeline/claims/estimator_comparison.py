@@ -10,9 +10,9 @@ from scipy.special import stdtrit
 
 from ..._files.storage import open_result
 from ..._types import Array
-from .findings import Findings, Measured
+from .findings import Findings
 from .results import load_estimates, relative_errors
-from .statistics import mean_over_trials, pooled_log_ratio
+from .statistics import Measured, mean_over_trials, pooled_log_ratio
 
 _PUBLISHED_TRIALS = 20
 _BISPECTRUM_METHODS = ["frequency_marching", "phase_manifold"]
@@ -23,6 +23,7 @@ def check(
     signal: Sequence[str],
     estimates: Sequence[str],
     names: Sequence[str],
+    up_to: Sequence[Sequence[str]],
     up_to_sigma: float,
     pointwise_factor: float,
     pooled_factor: float,
@@ -39,7 +40,7 @@ def check(
     ours = {}
     for estimator, fits in load_estimates(estimates, name).items():
         sigma = fits["sigma"].to_numpy()
-        ours[estimator] = mean_over_trials(relative_errors(signals, fits))
+        ours[estimator] = mean_over_trials(relative_errors(signals, fits, up_to[0]))
         findings.series(name, estimator, sigma, *ours[estimator])
 
     # The published noise levels have four digits.

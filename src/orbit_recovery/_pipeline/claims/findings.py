@@ -1,31 +1,19 @@
 """Claims, their verdicts, and the plotted values that go with them."""
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike
 
+from ..._types import Array
+from .statistics import Measured, mean_over_trials
+
 CLAIM_COLUMNS = ("claim", "predicted", "tolerance", "measured", "low", "high", "verdict")
 SERIES_COLUMNS = ("experiment", "series", "x", "y", "y_low", "y_high")
-
-
-class Measured(NamedTuple):
-    """A value with its 95% interval."""
-
-    value: float
-    low: float
-    high: float
-
-    @classmethod
-    def around(cls, value: float, margin: float = 0.0) -> "Measured":
-        return cls(float(value), float(value - margin), float(value + margin))
-
-    def excess(self) -> "Measured":
-        """The positive part, for a claim that is one-sided."""
-        return Measured(*np.maximum(self, 0).tolist())
 
 
 def verdict(predicted: float, tolerance: float, measured: Measured) -> str:
@@ -56,6 +44,18 @@ class Findings:
         """Values to plot; ``margin`` is half of each one's 95% interval."""
         for a, b, c in zip(*np.broadcast_arrays(x, y, margin), strict=True):
             self._rows.append((experiment, name, float(a), float(b), float(b - c), float(b + c)))
+
+    def geometric_means(self, experiment: str, name: str, x: ArrayLike, values: Array) -> None:
+        """Each row's geometric mean over trials, to plot."""
+        means, margins = mean_over_trials(np.log(values))
+        rows = np.exp([means, means - margins, means + margins]).T.tolist()
+        self.intervals(experiment, name, x, [Measured(*row) for row in rows])
+
+    def intervals(self, experiment: str, name: str, x: ArrayLike, y: Sequence[Measured]) -> None:
+        """Values to plot whose intervals are not symmetric."""
+        self._rows += [
+            (experiment, name, float(a), *b) for a, b in zip(np.ravel(x), y, strict=True)
+        ]
 
     def to_dataset(self, **attrs: str | float) -> xr.Dataset:
         tables = {

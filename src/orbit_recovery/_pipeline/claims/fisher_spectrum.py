@@ -6,9 +6,9 @@ import numpy as np
 import xarray as xr
 
 from ..._files.storage import open_result
-from .findings import Findings, Measured
+from .findings import Findings
 from .results import tier_sizes
-from .statistics import BOUND_TO_MARGIN, log_slope, within
+from .statistics import BOUND_TO_MARGIN, Measured, log_slope, within
 
 
 def check(

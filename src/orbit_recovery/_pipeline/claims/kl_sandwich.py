@@ -10,8 +10,8 @@ import xarray as xr
 from ..._errors import InputError
 from ..._files.storage import open_result
 from ..._types import Array
-from .findings import Findings, Measured
-from .statistics import BOUND_TO_MARGIN, log_slope, within
+from .findings import Findings
+from .statistics import BOUND_TO_MARGIN, Measured, log_slope, within
 
 _TERMS_SHOWN = 3
 

@@ -8,7 +8,7 @@ import xarray as xr
 from ..._files.storage import open_result
 from ..._groups.distance import distance
 from ..._types import Array
-from ..arrays import model_at, signal_at
+from ..arrays import model_at, signals_along
 from .statistics import BOUND_TO_MARGIN
 
 
@@ -22,17 +22,24 @@ def load_estimates(paths: Sequence[str], experiment: str) -> dict[str, xr.Datase
 
 
 def signal_norms(signals: xr.Dataset, grid: xr.Dataset) -> Array:
-    return np.array([np.linalg.norm(signal_at(signals, p)) for p in grid["p"].to_numpy()])
+    return np.array([np.linalg.norm(theta) for theta in signals_along(signals, grid)])
 
 
-def relative_errors(signals: xr.Dataset, fits: xr.Dataset) -> Array:
+def relative_errors(signals: xr.Dataset, fits: xr.Dataset, up_to: Sequence[str]) -> Array:
     """ρ(θ̂, θ)/‖θ‖ for each point and trial."""
     errors = []
-    for point, thetas in enumerate(fits["theta"].to_numpy()):
-        group = model_at(fits, point).group
-        truth = signal_at(signals, group.dimension)
-        errors.append([distance(group, theta[: len(truth)], truth) for theta in thetas])
+    for point, truth in enumerate(signals_along(signals, fits)):
+        group, thetas = (
+            model_at(fits, point).group,
+            fits["theta"].to_numpy()[point, :, : len(truth)],
+        )
+        errors.append([distance(group, theta, truth, up_to) for theta in thetas])
     return np.asarray(np.array(errors) / signal_norms(signals, fits)[:, None])
+
+
+def axis_of(grid: xr.Dataset) -> str:
+    """The coordinate that a sweep varies. With σ, n may vary as well."""
+    return next((key for key in ("p", "s", "sigma", "n") if len(np.unique(grid[key])) > 1), "sigma")
 
 
 def relative_variance(signals: xr.Dataset, fisher: xr.Dataset) -> tuple[Array, Array]:
@@ -44,10 +51,10 @@ def relative_variance(signals: xr.Dataset, fisher: xr.Dataset) -> tuple[Array, A
 
 
 def at_points_of(fisher: xr.Dataset, fits: xr.Dataset) -> xr.Dataset:
-    """The Fisher information at each simulated point."""
+    """What theory gives at each simulated point."""
 
-    def keys(dataset: xr.Dataset) -> list[tuple[int, float]]:
-        return list(zip(dataset["p"].to_numpy(), dataset["sigma"].to_numpy(), strict=True))
+    def keys(dataset: xr.Dataset) -> list[tuple[float, ...]]:
+        return list(zip(*(dataset[key].to_numpy() for key in ("p", "s", "sigma")), strict=True))
 
     known = keys(fisher)
     return fisher.isel(point=[known.index(key) for key in keys(fits)])

@@ -7,7 +7,7 @@ import xarray as xr
 
 from ..._files.storage import open_result
 from .findings import Findings
-from .results import at_points_of, load_estimates, relative_errors, relative_variance, tier_sizes
+from .results import at_points_of, load_estimates, relative_errors, relative_variance
 from .statistics import log_slope, mean_over_trials, pooled_log_ratio, within
 
 
@@ -17,6 +17,8 @@ def check(
     fisher: Sequence[str],
     estimates: Sequence[str],
     names: Sequence[str],
+    up_to: Sequence[Sequence[str]],
+    exponents: Sequence[int],
     target_error: float,
     asymptotic_sigma: Sequence[float],
     slope_tolerance: float,
@@ -24,12 +26,13 @@ def check(
     error_factor: float,
 ) -> xr.Dataset:
     findings = Findings()
-    for name, signal_path, fisher_path in zip(names, signal, fisher, strict=True):
+    members = zip(names, signal, fisher, up_to, exponents, strict=True)
+    for name, signal_path, fisher_path, allowed, exponent in members:
         signals, theory = open_result(signal_path), open_result(fisher_path)
         sigma = theory["sigma"].to_numpy()
         needed, margins = (part / target_error**2 for part in relative_variance(signals, theory))
         findings.series(name, "fisher", sigma, needed, margins)
-        exponent, tail = 2 * len(tier_sizes(theory)), within(sigma, asymptotic_sigma)
+        tail = within(sigma, asymptotic_sigma)
         low, high = sigma[tail][[0, -1]]
         findings.claim(
             f"{name}: slope of tr I^-1 for sigma from {low:g} to {high:g}",
@@ -43,7 +46,7 @@ def check(
         for estimator, fits in load_estimates(estimates, name).items():
             x, n = fits["sigma"].to_numpy(), fits["n"].to_numpy()
             # The mean square error goes as 1/n, and n is near what the target error needs.
-            squares, spread = mean_over_trials(relative_errors(signals, fits) ** 2)
+            squares, spread = mean_over_trials(relative_errors(signals, fits, allowed) ** 2)
             simulated, spread = n * squares / target_error**2, n * spread / target_error**2
             findings.series(name, estimator, x, simulated, spread)
             predicted = relative_variance(signals, at_points_of(theory, fits))[0] / target_error**2

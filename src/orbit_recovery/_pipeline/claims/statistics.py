@@ -2,16 +2,32 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import betaincinv, stdtrit
 
 from ..._information.integration import CONFIDENCE, REPLICATES
 from ..._types import Array
-from .findings import Measured
 
 #: The library's numerical errors are 99.9% bounds; this turns one into a 95% margin.
 BOUND_TO_MARGIN = float(stdtrit(REPLICATES - 1, 0.975) / CONFIDENCE)
+
+
+class Measured(NamedTuple):
+    """A value with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, value: float, margin: float = 0.0) -> "Measured":
+        return cls(float(value), float(value - margin), float(value + margin))
+
+    def excess(self) -> "Measured":
+        """The positive part, for a claim that is one-sided."""
+        return Measured(*np.maximum(self, 0).tolist())
 
 
 def mean_over_trials(values: Array) -> tuple[Array, Array]:
@@ -36,6 +52,20 @@ def pooled_log_ratio(ratios: Array, relative_margins: Array) -> Measured:
         return Measured.around(math.nan)
     margin = float(np.linalg.norm(relative_margins)) / len(ratios)
     return Measured.around(float(np.log(ratios).mean()), margin)
+
+
+def share(successes: Array) -> Measured:
+    """A proportion with its Clopper–Pearson interval."""
+    count, trials = int(successes.sum()), successes.size
+    low = betaincinv(count, trials - count + 1, 0.025) if count else 0
+    high = betaincinv(count + 1, trials - count, 0.975) if count < trials else 1
+    return Measured(count / trials if trials else math.nan, float(low), float(high))
+
+
+def worst_log_ratio(found: Array, expected: Array) -> Measured:
+    """The log of the ratio that is furthest from 1, between exactly computed values."""
+    ratios = np.log(found / expected).ravel()
+    return Measured.around(ratios[np.abs(ratios).argmax()])
 
 
 def within(values: Array, limits: Sequence[float]) -> Array:

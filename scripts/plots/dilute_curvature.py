@@ -1,0 +1,36 @@
+"""The least curvature on a support against its closed form, and what collisions do to it."""
+
+from typing import TYPE_CHECKING
+
+from orbit_recovery._pipeline.drawing import (
+    BLUE,
+    GREEN,
+    GUIDE,
+    ORANGE,
+    draw_curve,
+    draw_points,
+    sheet,
+)
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with sheet(snakemake) as drawn:
+    free, crowded = drawn.panels(2, height=0.45)
+    free.set(xlabel="support size $s$", ylabel=r"least $\sqrt{p}\;\|\Delta_2\| / \|h\|$")
+    free.set_title(f"(a) collision-free supports, $p$ = {drawn.attrs['p']}")
+    draw_curve(free, drawn.one("formula"), color="black", linewidth=0.8, label="closed form")
+    draw_points(free, drawn.one("measured"), color=BLUE, marker="o", label="measured")
+    draw_curve(free, drawn.one("floor"), **GUIDE, label="linear lower bound")
+    free.set_ylim(bottom=0)
+    crowded.set(xlabel="repeated differences", ylabel="measured / closed form")
+    crowded.set_title(f"(b) with collisions, $s$ = {drawn.attrs['s']}")
+    crowded.axhline(1, color="black", linewidth=0.8)
+    style = {"markersize": 3, "fillstyle": "none"}
+    draw_points(
+        crowded, drawn.one("crowded"), color=ORANGE, marker="s", **style, label="crowded supports"
+    )
+    draw_points(
+        crowded, drawn.one("symmetric"), color=GREEN, marker="^", **style, label="symmetric signals"
+    )
+    drawn.figure.legend(loc="outside lower center", ncols=5)

@@ -1,0 +1,45 @@
+"""The Fourier form of Δ_2, and the true curvature above its two lower bounds."""
+
+from typing import TYPE_CHECKING
+
+from orbit_recovery._pipeline.drawing import (
+    BLUE,
+    GREEN,
+    GUIDE,
+    ORANGE,
+    RED,
+    draw_curve,
+    draw_points,
+    plain_ticks,
+    sheet,
+)
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+BOUNDS = {
+    "true": {"label": "true curvature", "color": "black", "marker": "o"},
+    "good set": {"label": r"bound from the best set $\Lambda$", "color": GREEN, "marker": "^"},
+    "crude": {"label": r"crude bound from $\min |\hat\theta|$", "color": RED, "marker": "v"},
+}
+
+with sheet(snakemake) as drawn:
+    identity, bounds = drawn.panels(2, height=0.48)
+    identity.set(
+        title=r"(a) the Fourier identity, $\|\theta\| = \|h\| = 1$",
+        ylabel=r"measured $\|\Delta_2\|$",
+    )
+    identity.set_xlabel(r"$(2/p)\,(\Sigma_\xi\, |\hat\theta|^2 |\hat h|^2)^{1/2}$")
+    for name, color, marker in (("symmetric", BLUE, "o"), ("general", ORANGE, "s")):
+        style = {"color": color, "marker": marker, "markersize": 3, "fillstyle": "none"}
+        draw_points(identity, rows := drawn.one(f"{name} h"), **style, label=f"{name} $h$")
+    identity.axline((rows["x"].mean(),) * 2, slope=1, **GUIDE, label="equality")
+    bounds.set(xscale="log", yscale="log", xlabel="support size $s$")
+    bounds.set(
+        title=f"(b) symmetric sparse signals, $p$ = {drawn.attrs['p']}",
+        ylabel=r"least $\|\Delta_2\| / \|h\|$",
+    )
+    for name, look in BOUNDS.items():
+        draw_curve(bounds, drawn.one(name), **look, markersize=3)
+    plain_ticks(bounds.xaxis)
+    drawn.figure.legend(loc="outside lower center", ncols=3)

@@ -1,0 +1,97 @@
+"""Exponent 4 is local: a signal and its reflection share two moments, and telling them takes σ⁶."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import xarray as xr
+from scipy.special import ndtr, ndtri
+
+from ..._files.storage import open_result
+from ..._groups.distance import distance
+from ..arrays import model_at, signals_along
+from .findings import Findings
+from .results import at_points_of, load_estimates, relative_errors, relative_variance
+from .statistics import (
+    BOUND_TO_MARGIN,
+    Measured,
+    log_slope,
+    mean_over_trials,
+    pooled_log_ratio,
+    share,
+    within,
+)
+
+_LOCAL_ERROR = 0.1
+_MISTAKES = 0.05
+
+
+def check(
+    *,
+    signal: Sequence[str],
+    fisher: Sequence[str],
+    divergences: Sequence[str],
+    estimates: Sequence[str],
+    names: Sequence[str],
+    up_to: Sequence[Sequence[str]],
+    asymptotic_sigma: Sequence[float],
+    slope_tolerance: float,
+    error_factor: float,
+    inflation_factor: float,
+) -> xr.Dataset:
+    findings, name = Findings(), names[0]
+    signals, theory, pair = (open_result(paths[0]) for paths in (signal, fisher, divergences))
+    fits = load_estimates(estimates, name)["mle"]
+    x, n, others = (
+        fits["sigma"].to_numpy(),
+        fits["n"].to_numpy(),
+        sorted({*up_to[0]} - {"reflection"}),
+    )
+    strict, lenient = (
+        relative_errors(signals, fits, extra + others) for extra in ([], ["reflection"])
+    )
+    for label, errors in (("strict", strict), ("lenient", lenient)):
+        squares, margins = mean_over_trials(errors**2)
+        findings.series(name, label, x, np.sqrt(squares), margins / (2 * np.sqrt(squares)))
+    predicted = relative_variance(signals, at_points_of(theory, fits))[0] / n
+    findings.series(name, "fisher", x, np.sqrt(predicted))
+    findings.claim_ratio(
+        "ln(mean square error up to reflection / (tr I^-1 / n))",
+        error_factor,
+        pooled_log_ratio(squares / predicted, margins / squares),
+    )
+
+    # The log-likelihood ratio is nearly normal, with mean n·KL and twice that variance.
+    chances = ndtr(-np.sqrt(n * at_points_of(pair, fits)["kl"].to_numpy() / 2))
+    mistaken = strict > lenient
+    findings.intervals(name, "mistaken", x, [share(row) for row in mistaken])
+    findings.series(name, "predicted mistaken", x, chances)
+    (theta,) = signals_along(signals, fits.isel(point=[-1]))
+    gap = distance(model_at(fits, -1).group, theta, theta[::-1], others) / np.linalg.norm(theta)
+
+    def inflation(chance: float) -> float:
+        return math.log1p(chance * gap**2 / squares[-1]) / 2
+
+    findings.claim(
+        f"ln(error / error up to reflection) at sigma {x[-1]:g}, from the share of mistakes",
+        inflation(chances[-1]),
+        math.log(inflation_factor),
+        Measured(*map(inflation, share(mistaken[-1]))),
+    )
+
+    sigma, kl = pair["sigma"].to_numpy(), pair["kl"].to_numpy().clip(1e-300)
+    to_tell = 2 * ndtri(_MISTAKES) ** 2 / kl
+    tell_margin = to_tell * BOUND_TO_MARGIN * pair["kl_error"].to_numpy() / kl
+    to_fit, fit_margin = (part / _LOCAL_ERROR**2 for part in relative_variance(signals, theory))
+    tail = within(sigma, asymptotic_sigma)
+    for label, exponent, needed, spread in (
+        ("to tell the reflection", 6, to_tell, tell_margin),
+        ("for the local error", 4, to_fit, fit_margin),
+    ):
+        findings.series(name, label, sigma, needed, spread)
+        findings.series(
+            name, f"slope {exponent}", sigma, needed[-1] * (sigma / sigma[-1]) ** exponent
+        )
+        slope = log_slope(sigma[tail], needed[tail], spread[tail])
+        findings.claim(f"limiting slope of the samples {label}", exponent, slope_tolerance, slope)
+    return findings.to_dataset(local_error=_LOCAL_ERROR, mistakes=_MISTAKES)

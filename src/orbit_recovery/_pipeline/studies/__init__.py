@@ -1,0 +1,1 @@
+"""Computations that are no sweep, one module for each kind of figure."""

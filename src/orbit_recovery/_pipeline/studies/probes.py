@@ -1,0 +1,19 @@
+"""What the curvature studies share."""
+
+import math
+
+import numpy as np
+
+from ..._groups.cyclic import Cyclic
+from ..._information.gaps import moment_gaps
+from ..._model import Model
+from ..._types import Array
+
+_STEP = 2.0**-26
+
+
+def second_moment_slope(theta: Array, h: Array) -> float:
+    """‖Δ_2(θ + th, θ)‖/t‖h‖ for a tiny t, from the exact gap and no formula."""
+    moved = theta + _STEP * h
+    gap = moment_gaps(Model(Cyclic(len(theta)), 1), theta, moved, 2)[1]
+    return math.sqrt(gap) / float(np.linalg.norm(moved - theta))

@@ -1,0 +1,113 @@
+"""The sparse figures' claims fail on wrong results."""
+
+import numpy as np
+import pytest
+import xarray as xr
+from stages import Stages, one_plot, spoil, verdicts
+
+SPIKES = {
+    "group": "cyclic:13",
+    "signal": [1, 1, 0, 0, -1, *[0] * 8],
+    "up_to": "reflection",
+    "sigma": [1, 2],
+    "theory_sigma": [50, 100],
+    "n": {"error": 0.06},
+    "trials": 2,
+    "rtol": 0.02,
+}
+
+
+@pytest.mark.parametrize(("told", "verdict"), [({"sparsity": 3}, "holds"), ({}, "fails")])
+def test_exponent_four_needs_the_restriction(tmp_path, told, verdict):
+    stages = one_plot(tmp_path, "sample_complexity", {"exponents": [4]}, **SPIKES | told)
+    assert verdicts(stages, "slope of tr") == {verdict}
+
+
+def test_minimax_claims(tmp_path):
+    stages = one_plot(tmp_path, "sparse_minimax", **SPIKES | {"sparsity": 3, "trials": 20})
+    assert "fails" not in verdicts(stages)
+    spoil(stages, "mle", lambda sigma: 0.05 * sigma**2)
+    assert verdicts(stages, "slope of error") == verdicts(stages, "ln(error / bound /") == {"fails"}
+    stages.tamper("a", "lower_bound", lambda f: f.assign(bound=f["bound"] * 100 * f["sigma"]))
+    assert verdicts(stages, "limiting slope") == verdicts(stages, "ln(bound / error)") == {"fails"}
+
+
+def test_reflection_claims(tmp_path):
+    changes = {"sparsity": 3, "rival": "reflection", "trials": 10}
+    stages = one_plot(tmp_path, "reflection_ambiguity", **SPIKES | changes)
+    assert verdicts(stages, "limiting slope") == {"holds"}
+    stages.tamper("a", "estimates/mle.0", lambda f: f.assign(theta=f["theta"][..., ::-1]))
+    assert verdicts(stages, "share of mistakes") == {"fails"}
+    spoil(stages, "mle", lambda sigma: sigma / 10)
+    stages.tamper("a", "divergences", lambda f: f.assign(kl=f["kl"] * f["sigma"] ** 2))
+    assert verdicts(stages, "mean square") == verdicts(stages, "to tell") == {"fails"}
+
+
+def tilted(values, dimension):
+    """The values times a factor that grows along one dimension."""
+    return values * xr.DataArray(2.0 ** (1 + np.arange(values.sizes[dimension])), dims=dimension)
+
+
+#: For each kind: a small study, and a change to its file under which every claim must fail.
+STUDIES = {
+    "sparse_dimension_dependence": (
+        {"lengths": [251, 503], "dilute": [3, 12], "moderate": [8, 16], "trials": 4},
+        lambda f: {
+            "constant": f["constant"] * f["p"] ** 0.5,
+            "fisher_ratio": f["fisher_ratio"] * 1.1,
+        },
+    ),
+    "collision_probability": (
+        {"lengths": [1e3, 1e5], "trials": 1500},
+        lambda f: {"run": tilted(f["run"], "p")},
+    ),
+    "beltway": (
+        {"sizes": [5, 6, 7], "longest": 26},
+        lambda f: {
+            key: f[key] + 1 for key in ("most_solutions", "perfect_classes", "disagreements")
+        },
+    ),
+    "dilute_curvature": (
+        {"length": 61, "sparsities": [3, 6], "trials": 3},
+        lambda f: {
+            "collision_free": tilted(f["collision_free"], "quantity"),
+            "symmetric": f["symmetric"] + 0.1,
+        },
+    ),
+    "moderate_curvature": (
+        {"length": 61, "sparsities": [6, 12], "trials": 20},
+        lambda f: {
+            "slope": tilted(f["slope"], "formula"),
+            "curvature": f["curvature"] * 0 + [1, 3, 2],
+        },
+    ),
+    "uniform_uncertainty": (
+        {"length": 509, "sparsities": [3, 4], "trials": 12},
+        lambda f: {
+            "distortion": tilted(f["distortion"], "multiple"),
+            "run": 2 * f["run"],
+            "found_distortion": 3 * f["found_distortion"],
+        },
+    ),
+    "fourier_sparse": (
+        {"length": 31, "pairs": [3, 13, 14], "trials": 40},
+        lambda f: {
+            "inverse_trace": tilted(f["inverse_trace"], "sigma"),
+            "exponent": xr.where(f["exponent"] == 6, 8, 6),
+        },
+    ),
+    "phase_retrieval": (
+        {"length": 64, "sparsities": [4, 5, 26, 34], "trials": 18, "max_work": 2000},
+        lambda f: {key: ~f[key] for key in ("determined", "recovered")},
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", STUDIES)
+def test_study_claims(tmp_path, kind):
+    options, change = STUDIES[kind]
+    stages = Stages(tmp_path, plots={"figure": {"kind": kind, **options}})
+    assert verdicts(stages) == {"holds"}
+    file = xr.load_dataset(path := stages.plan.study_path("figure"))
+    file.assign(change(file)).to_netcdf(path)
+    assert verdicts(stages) == {"fails"}

@@ -1,0 +1,18 @@
+rule compute_study:
+    """What a figure needs that is no sweep, such as the beltway counts."""
+    output:
+        plan.study_path("{figure}"),
+    log:
+        f"{LOGS}/compute_study/{{figure}}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=data_memory,
+        runtime=60,
+    params:
+        kind=lambda wildcards: plan.kind(wildcards.figure),
+        settings=lambda wildcards: plan.study(wildcards.figure),
+        code=code_by_kind("compute_study", "studies"),
+    script:
+        "../../scripts/compute_study.py"
