@@ -48,5 +48,7 @@ def data_memory(wildcards):
 
 
 def report_verdicts():
-    if Path(CLAIMS).exists():
+    """A run for one file may leave the table behind its parts; it is then not reported."""
+    table, parts = Path(CLAIMS), Path(plan.results).glob("claims/*.nc")
+    if table.exists() and all(part.stat().st_mtime <= table.stat().st_mtime for part in parts):
         print(summarize(CLAIMS), file=sys.stderr)
