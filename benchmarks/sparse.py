@@ -28,9 +28,8 @@ with threadpool_limits(1):
             orb.distance(model.group, fit.theta, theta, "reflection") / np.linalg.norm(theta)
         )
         ratios.append(seconds / timed(partial(estimate, y, model))[0])
-print(
-    f"relative error under 0.1 in {np.sum(np.array(errors) < 0.1)} of {trials}; worst {max(errors):.3f}"
-)
+found = sum(error < 0.1 for error in errors)
+print(f"relative error under 0.1 in {found} of {trials}; worst {max(errors):.3f}")
 print(f"time over the dense MLE's: median {np.median(ratios):.2f}, worst {max(ratios):.2f}")
 
 points = np.random.default_rng(0).choice(100_003, 30, replace=False).tolist()

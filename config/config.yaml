@@ -164,7 +164,7 @@ plots:
     kind: uniform_uncertainty
     slope_tolerance: 0.1
     distortion_tolerance: 0.5
-    rarity_factor: 1.05
+    rarity_tolerance: 0.01
 
   fourier_sparse:
     kind: fourier_sparse

@@ -225,3 +225,16 @@ def test_a_start_that_the_group_fixes_is_left(method):
     model = orb.Model(orb.Cyclic(6), 0.2)
     fit = orb.estimate(model.sample(unit(6, 0), 2000), model, method, start=np.zeros(6))
     assert orb.distance(model.group, fit.theta, unit(6, 0)) < 0.05
+
+
+def test_the_mle_needs_no_moment_tensors_where_they_are_large():
+    orb.settings.max_memory = 2 * 10**7
+    theta = unit(30, 0)
+    y = orb.Model(orb.Cyclic(30), 0.55).sample(theta, 8000)
+    general, fast = (orb.estimate(y, orb.Model(g, 0.55)) for g in (PlainShifts(30), orb.Cyclic(30)))
+    assert general.log_likelihood == pytest.approx(fast.log_likelihood, abs=0.1)
+
+
+def test_a_signal_too_long_for_its_fisher_matrix_is_refused_at_once():
+    with pytest.raises(orb.MemoryLimitError, match="Fisher matrix"):
+        orb.estimate(np.eye(2, 10**4), orb.Model(orb.Cyclic(10**4), 1))

@@ -116,3 +116,27 @@ def test_two_point_bound_without_symmetry():
 def test_bad_restrictions(told, cause):
     with pytest.raises(orb.InputError, match=cause):
         orb.estimate(np.eye(3), orb.Model(orb.Cyclic(3), 1), **told)
+
+
+def test_a_support_whose_lags_cancel():
+    model = orb.Model(orb.Cyclic(32), 1.5)
+    theta = orb.random_signal("sparse", 32, 6, magnitudes=(1, 1), seed=29)
+    assert (
+        orb.distance(
+            model.group, orb.estimate(model.sample(theta, 2000), model, sparsity=6).theta, theta
+        )
+        < 0.6
+    )
+
+
+@pytest.mark.parametrize("told", [{}, {"sparsity": 3}])
+def test_almost_no_noise(told):
+    model = orb.Model(orb.Cyclic(13), 1e-9)
+    fit = orb.estimate(model.sample(SPIKES, 2000), model, **told)
+    assert orb.distance(model.group, fit.theta, SPIKES) < 1e-9
+
+
+def test_spare_entries_count_in_the_expected_error():
+    model, theta = orb.Model(orb.Cyclic(128), 1), np.pad(2 * SPIKES, (0, 115))
+    fit = orb.estimate(model.sample(theta, 3000), model, sparsity=8)
+    assert orb.distance(model.group, fit.theta, theta) == pytest.approx(fit.expected_error, rel=0.4)

@@ -106,3 +106,13 @@ def test_phase_retrieval_says_when_nothing_fits(method):
     assert not orb.retrieve_phase(
         orb.autocorrelation(unit(32, 0)), 3, method=method, max_work=3000
     ).solved
+
+
+@pytest.mark.parametrize(("p", "support"), [(31, range(4)), (64, range(6)), (16, range(0, 16, 4))])
+def test_phase_retrieval_where_the_jacobian_is_singular(p, support):
+    lags = orb.autocorrelation(np.isin(range(p), support)).astype(np.float32)
+    assert orb.retrieve_phase(lags, len(support)).solved
+
+
+def test_collisions_of_unsigned_indices():
+    assert orb.count_collisions(np.array([0, 1, 3], "u1"), 7) == 0

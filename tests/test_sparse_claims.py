@@ -37,7 +37,7 @@ def test_reflection_claims(tmp_path):
     stages = one_plot(tmp_path, "reflection_ambiguity", **SPIKES | changes)
     assert verdicts(stages, "limiting slope") == {"holds"}
     stages.tamper("a", "estimates/mle.0", lambda f: f.assign(theta=f["theta"][..., ::-1]))
-    assert verdicts(stages, "share of mistakes") == {"fails"}
+    assert verdicts(stages, "error / error up") == {"fails"}
     spoil(stages, "mle", lambda sigma: sigma / 10)
     stages.tamper("a", "divergences", lambda f: f.assign(kl=f["kl"] * f["sigma"] ** 2))
     assert verdicts(stages, "mean square") == verdicts(stages, "to tell") == {"fails"}
@@ -85,7 +85,7 @@ STUDIES = {
         {"length": 509, "sparsities": [3, 4], "trials": 12},
         lambda f: {
             "distortion": tilted(f["distortion"], "multiple"),
-            "run": 2 * f["run"],
+            "run": f["run"] + 200,
             "found_distortion": 3 * f["found_distortion"],
         },
     ),

@@ -11,7 +11,7 @@ import numpy as np
 
 from ._blocks import split_rows
 from ._groups.base import Group, Quadrature
-from ._memory import require_memory, settings
+from ._memory import settings
 from ._observations import Observations
 from ._optimize import Point
 from ._types import Array
@@ -116,34 +116,38 @@ class Likelihood:
             total += float(logs.sum() - np.vdot(residuals, residuals) / 2)
         return total
 
-    def evidence(self, point: Point) -> float:
-        """How far an exactly evaluated point beats white noise, of any level, about the mean."""
+    def evidence(self, point: Point, total: float) -> float:
+        """How far a point with this ``total`` beats white noise, of any level, about the mean."""
         mean = self.rule.average(point.x + point.gradient / self.n)
         values = self.n * self.group.dimension
         variance = max((self.energy - self.n * float(mean @ mean)) / values, 1e-300)
-        return point.value - self.energy / 2 + values / 2 * (math.log(variance) + 1)
+        return total + values * (
+            math.log(2 * math.pi * math.e * variance) / 2 + math.log(self.sigma)
+        )
 
     def information(self, x: Array, count: int) -> Array:
         """The Fisher information at ``x``, from the scores of ``count`` observations."""
         p = self.group.dimension
-        require_memory(p * (6 * p + 2 * count), f"the Fisher matrix of {self.group}")
         # Single precision resolves eigenvalues down to about 1e-6, which is what 1e8 samples use.
         single = self.n <= 10**8 and count <= self._capacity and float(x @ x) < 1e3
         x = x.astype(np.float32 if single else float)
         templates = self.rule.templates(x)
         weights = self.rule.weights.astype(x.dtype)
-        parts, doubt = [], 0.0
+        total, doubt, pending = np.zeros((p, p)), 0.0, []
         for z in self._chunks(count, single):
             ratios, _ = posterior(templates.correlate(z), weights)
             doubt += len(z) - float((weights**2 @ np.square(ratios)).sum(dtype=float))
-            parts.append(self.rule.pull_back(ratios, z))
-        scores = np.concatenate(parts) - x
+            pending.append(self.rule.pull_back(ratios, z) - x)
+            if len(pending) * self._rows >= p:  # thinner products would waste the matrix kernel
+                total += _gram(pending)
+                pending = []
+        total += _gram(pending) if pending else 0
         # The information is the identity less the posterior covariance of g⁻¹z. Where every
         # group element is certain, the identity is far closer than any sample.
         if doubt < count * max(0.01 / (1 + float(x @ x)), 1e-6):
             return np.eye(p)
         # With this divisor it is the inverse that is unbiased, for Gaussian scores.
-        return np.asarray(scores.T @ scores / max(count - p - 1, count / 2), dtype=float)
+        return total / max(count - p - 1, count / 2)
 
     def _chunks(self, count: int, single: bool) -> Iterator[Array]:
         """The first ``count`` observations, prepared for the templates."""
@@ -173,6 +177,11 @@ class Likelihood:
             yield z
         if stop - start == self.n:
             self.energy = total
+
+
+def _gram(parts: list[Array]) -> Array:
+    rows = np.concatenate(parts)
+    return np.asarray(rows.T @ rows)
 
 
 def _best_elements(overlaps: Array, weights: Array) -> tuple[Array, Array]:

@@ -104,6 +104,4 @@ def _learn_curvature(metric: Array, step: Array, change: Array) -> None:
         return
     image = metric @ change
     partner = step * (bend + change @ image) / (2 * bend**2) - image / bend
-    update = np.outer(step, partner)
-    metric += update
-    metric += update.T
+    metric += np.column_stack([step, partner]) @ np.stack([partner, step])

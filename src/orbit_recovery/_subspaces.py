@@ -11,7 +11,7 @@ from ._types import Array
 
 def support_subspace(p: int, support: ArrayLike) -> Array:
     """The signals that vanish outside ``support``, whose indices count from 0."""
-    indices = _indices(support, whole_number(p, "p") - 1, "support")
+    indices = checked_indices(support, whole_number(p, "p") - 1, "support")
     require_memory(p * len(indices), "a basis of the subspace")
     return np.equal.outer(np.arange(p), indices).astype(float)
 
@@ -19,7 +19,7 @@ def support_subspace(p: int, support: ArrayLike) -> Array:
 def symmetric_subspace(p: int, support: ArrayLike | None = None) -> Array:
     """The signals with θ_i = θ_{−i}, on ``support`` and its mirror image if that is given."""
     p = whole_number(p, "p")
-    indices = np.arange(p) if support is None else _indices(support, p - 1, "support")
+    indices = np.arange(p) if support is None else checked_indices(support, p - 1, "support")
     half = support_subspace(p, np.unique(np.minimum(indices, p - indices)))
     basis = half + half[-np.arange(p)]
     return np.asarray(basis / np.linalg.norm(basis, axis=0))
@@ -28,7 +28,7 @@ def symmetric_subspace(p: int, support: ArrayLike | None = None) -> Array:
 def frequency_subspace(p: int, frequencies: ArrayLike) -> Array:
     """The signals whose DFT vanishes outside ±``frequencies``. Frequency 0 is the mean."""
     p = whole_number(p, "p")
-    indices = _indices(frequencies, p - 1, "frequencies")
+    indices = checked_indices(frequencies, p - 1, "frequencies")
     half = np.unique(np.minimum(indices, p - indices))
     require_memory(4 * p * len(half), "a basis of the subspace")
     angles = 2 * np.pi * (np.outer(np.arange(p), half) % p) / p
@@ -52,16 +52,23 @@ def orthonormal_basis(subspace: ArrayLike, p: int) -> Array:
             f"subspace must be a finite matrix with {p} rows whose columns span it, or a list of "
             f"whole-number indices; it has shape {array.shape}"
         )
-    left, spreads, right = np.linalg.svd(array.astype(float), full_matrices=False)
+    lengths = np.linalg.norm(array, axis=0)
+    left, spreads, right = np.linalg.svd(
+        array / np.where(lengths, lengths, 1).astype(float), full_matrices=False
+    )
     rank = int(np.sum(spreads > 1e-10 * spreads[0]))
     if rank == 0:
         raise InputError("subspace holds only the zero signal")
     return np.asarray(left @ right if rank == array.shape[1] else left[:, :rank])
 
 
-def _indices(values: ArrayLike, largest: int, name: str) -> Array:
+def checked_indices(values: ArrayLike, largest: int, name: str) -> Array:
     array = real_array(values, name)
-    if array.ndim != 1 or not np.isin(array, np.arange(largest + 1)).all():
+    if (
+        array.ndim != 1
+        or array.dtype == bool
+        or not np.all((array >= 0) & (array <= largest) & (array == np.floor(array)))
+    ):
         raise InputError(f"{name} must be a list of whole numbers from 0 to {largest}")
     if len(np.unique(array)) < len(array):
         raise InputError(f"{name} lists an index twice")

@@ -19,7 +19,11 @@ def fisher_curvature(likelihood: Likelihood, x: Array, count: int, spare: int = 
     """About minus the Hessian of the first ``count`` observations, from a few of their scores."""
     p = len(x)
     scores = min(count, max(500 + spare * p, min(count // 3, 200 * p)))
-    return count * likelihood.information(x, scores)
+    information = likelihood.information(x, scores)
+    # Too few scores leave the matrix nearly singular, so it is drawn towards its mean eigenvalue.
+    shrinkage = max(0.0, 1 - scores / (8 * p))
+    level = shrinkage * np.trace(information) / p
+    return np.asarray(count * ((1 - shrinkage) * information + level * np.eye(p)))
 
 
 def ridge(count: int) -> float:
@@ -55,11 +59,11 @@ def likelihood_solution(
     fixed = likelihood.rule.average(point.x)
     moving = point.x - fixed
     # A fit to noise is too large, and the information at it too great. The data's own energy is
-    # unbiased, so the fit is shrunk to that first.
+    # unbiased, so the fit is shrunk to that first. A restricted fit has little room to grow.
     size = float(np.linalg.norm(moving))
     supported = math.sqrt(max(likelihood.energy / n - p - float(fixed @ fixed), 0))
-    x = fixed + moving * (supported / size if supported < size else 1)
-    count, source = 4000 + 16 * p, likelihood
+    x = fixed + moving * (supported / size if supported < size and basis is None else 1)
+    count, source = 4000 + 4 * p, likelihood
     if n < count:
         draws = SimulatedObservations(likelihood.group, 1.0, x, count, int(rng.integers(2**63)))
         source = Likelihood(likelihood.group, 1.0, draws)
@@ -73,14 +77,14 @@ def likelihood_solution(
         is_biased = not is_noise_sized(float(step @ point.gradient), p)
         if is_biased:
             doubt = "the data contradict the restriction, or sigma is wrong"
-    variance = float(np.trace(covariance))
+    variance, total = float(np.trace(covariance)), likelihood.total(point)
     return Solution(
         theta=likelihood.signal(point.x),
         converged=at_maximum,
         expected_error=likelihood.sigma * math.sqrt(variance + is_biased * step @ step),
         parameters=len(covariance),
         doubt=doubt,
-        log_likelihood=likelihood.total(point),
-        evidence=likelihood.evidence(point),
+        log_likelihood=total,
+        evidence=likelihood.evidence(point, total),
         rivals=[(likelihood.signal(rival), odds) for rival, odds in rivals],
     )

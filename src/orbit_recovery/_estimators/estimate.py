@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from .._checks import seed_sequence, whole_number
 from .._errors import InputError, UnreliableEstimateWarning
 from .._likelihood import Likelihood
+from .._memory import require_memory
 from .._methods import METHODS
 from .._model import Model
 from .._moments import Moments, empirical_moments
@@ -74,6 +75,7 @@ def estimate_quietly(
     if method not in METHODS:
         raise InputError(f"unknown method {method!r}; the methods are {', '.join(METHODS)}")
     maximize = _maximizer(method, model.group.dimension, sparsity, subspace)
+    require_memory(10 * model.group.dimension**2, f"the Fisher matrix of {model.group}")
     rng = np.random.default_rng(seed_sequence(seed))
     first = None if start is None else model.signal(start, "start")
     if first is not None and np.allclose(first, model.group.quadrature.average(first), 1e-14, 0):

@@ -26,6 +26,7 @@ def judge(solution: Solution, model: Model, method: str, n: int) -> Fit:
     error = min(ceiling, math.sqrt(local**2 + odds @ gaps**2 / (1 + odds.sum())))
     # Fits to pure noise gain up to about 1.2 for each parameter.
     is_noise = _moves_anything(group) and solution.evidence < 1.5 * solution.parameters + 8
+    error = ceiling if is_noise else error
 
     cause = "aligning fails" if method == "synchronization" else f"n = {n} is too small"
     cause += f" at sigma = {model.sigma:.4g}"
@@ -43,7 +44,7 @@ def judge(solution: Solution, model: Model, method: str, n: int) -> Fit:
         method=method,
         converged=solution.converged,
         log_likelihood=solution.log_likelihood,
-        expected_error=ceiling if is_noise else error,
+        expected_error=error,
         reliable=doubt is None,
         message=doubt or "converged",
         candidates=[rival for rival, _ in solution.rivals],

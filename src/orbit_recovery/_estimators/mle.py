@@ -1,4 +1,4 @@
-"""Maximum likelihood: search on a subset, follow what is found to all the data, then guard."""
+"""Maximum likelihood: search on moments or a subset, follow what is found, then guard."""
 
 import math
 from collections.abc import Iterator
@@ -67,7 +67,8 @@ class _Search:
         self.low_noise = self.energy > 1.2 * math.log(len(likelihood.rule.weights))
 
     def run(self) -> Optima:
-        optima = self._on_subset() if self.low_noise else self._from_moments()
+        by_moments = not self.low_noise and self.group.has_cheap_moments
+        optima = self._from_moments() if by_moments else self._on_subset()
         was_slow = False
         while optima.n < self.n:
             optima = self._follow(optima)
@@ -101,7 +102,7 @@ class _Search:
             if looseness < 1 or optima.n == self.n:
                 break
             wanted, start = optima.n * min(max(3, 2 * looseness**2), 25), optima.best.signal
-        if looseness > 0.45 or not self._explains_energy(optima):
+        if not (self.low_noise and looseness < 0.45 and self._explains_energy(optima)):
             starts = (self.starts.draw() for _ in range(_MAX_RESTARTS))
             optima.explore(climb, starts, lambda _: optima.best.visits >= 2, within=self.p / 4)
         return optima

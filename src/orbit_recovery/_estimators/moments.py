@@ -34,7 +34,7 @@ class MomentMisfit:
     def contenders(self, optima: Optima, likelihood: Likelihood) -> list[Array]:
         """The few matches that the likelihood might prefer, as starts for it."""
         floor = 2 * optima.best.value - 4 * AS_GOOD
-        close = [match.signal for match in optima.found if match.value > floor]
+        close = [match.signal for match in optima.found if match.value >= floor]
         return [likelihood.standardize(self.signal(x)) for x in close[:3]]
 
     def evaluate(self, u: Array) -> Point:
@@ -113,7 +113,8 @@ def match_moments(
     if likelihood is not None:
         optima.rescore(lambda x: likelihood.evaluate(likelihood.standardize(misfit.signal(x))))
         point = optima.best.ascent.point
-        log_likelihood, evidence = likelihood.total(point), likelihood.evidence(point)
+        log_likelihood = likelihood.total(point)
+        evidence = likelihood.evidence(point, log_likelihood)
     error = misfit.expected_error(optima.best.signal, rng)
     if math.isinf(error):
         doubt = f"moments up to order {moments.order} do not determine this signal under {group}"

@@ -86,7 +86,7 @@ class Optima:
 
     def contenders(self) -> list[Optimum]:
         """The optima that more data could still favour."""
-        return [other for other in self.found if other.value > self.best.value - 4 * AS_GOOD]
+        return [other for other in self.found if other.value >= self.best.value - 4 * AS_GOOD]
 
     def rivals(self) -> list[tuple[Array, float]]:
         """The other signals that fit as well as the best, each with its likelihood ratio."""

@@ -25,11 +25,13 @@ def maximize_sparse(
 ) -> Solution:
     """Take supports from the second moment, fit each, and let the likelihood choose.
 
-    Where the second moment finds none that the data accept, the dense MLE's largest entries do.
+    Beyond the dilute regime many supports fit the second moment, and it may offer none that the
+    data accept. The dense MLE's largest entries are then tried as well.
     """
     search = _SupportSearch(likelihood, sparsity)
     search.try_starts(search.second_moment_starts(rng) if start is None else [start])
-    if start is None and not search.is_accepted():
+    is_dilute = 2 * sparsity * (sparsity - 1) <= likelihood.group.dimension
+    if start is None and not (is_dilute and search.is_accepted()):
         dense = maximize_likelihood(likelihood, None, rng).theta
 
         def kept(rows: Array) -> Array:
@@ -42,7 +44,8 @@ def maximize_sparse(
     solution = restricted_solution(likelihood, basis, search.optima, rng)
     # Choosing each position is worth about log p parameters.
     parameters = min(len(basis), sparsity * (1 + math.log(len(basis))))
-    return replace(solution, parameters=parameters)
+    error = math.hypot(solution.expected_error, likelihood.sigma * search.spurious)
+    return replace(solution, parameters=parameters, expected_error=error)
 
 
 class _SupportSearch:
@@ -50,6 +53,8 @@ class _SupportSearch:
         self.likelihood, self.sparsity, self.n = likelihood, sparsity, likelihood.n
         self.optima = Optima(likelihood.group, likelihood.n)
         self._surprise = math.inf
+        #: The norm of the best optimum's entries that noise alone could have selected.
+        self.spurious = 0.0
 
     def support(self, x: Array) -> Array:
         return np.sort(np.argsort(-np.abs(self.likelihood.signal(x)))[: self.sparsity])
@@ -70,7 +75,7 @@ class _SupportSearch:
             if len(starts) > 1:
                 values = [self.likelihood.evaluate(x, count, rough=True).value for x in starts]
                 floor = max(values) - 4 * AS_GOOD - self.sparsity
-                starts = [starts[i] for i in np.argsort(values)[::-1] if values[i] > floor]
+                starts = [starts[i] for i in np.argsort(values)[::-1] if values[i] >= floor]
         return starts[:_MAX_FITS]
 
     def try_starts(self, starts: list[Array]) -> None:
@@ -100,6 +105,7 @@ class _SupportSearch:
         stiffness = curvature.diagonal()[outside] - np.vecdot(cross @ covariance, cross)
         pulls = point.gradient[outside] - cross @ covariance @ point.gradient[support]
         gains, losses = pulls**2 / stiffness / 2, theta[support] ** 2 / covariance.diagonal() / 2
+        self.spurious = float(np.linalg.norm(theta[support][losses < math.log(len(theta)) + 1]))
         starts = []
         for index in np.argsort(-gains)[:2]:
             if gains[index] > losses.min() - AS_GOOD:

@@ -71,6 +71,11 @@ class Group(ABC):
         moved = self.act(rule.elements[tied], a)
         return np.array(moved[np.linalg.norm(moved - b, axis=1).argmin()])
 
+    @property
+    def has_cheap_moments(self) -> bool:
+        """Whether matching moments costs less than searching the likelihood."""
+        return bool(self.dimension**self.moment_order <= 4000)
+
     def invariants(self, order: int) -> Invariants:
         """Coordinates for the moment tensors up to ``order``."""
         return TensorInvariants(self.quadrature, order)

@@ -38,6 +38,10 @@ class ShiftGroup(Group):
         fft_wins_from = 96 if scipy.fft.next_fast_len(p, real=True) == p else 400
         return _ShiftQuadrature(self) if p < fft_wins_from else _FourierQuadrature(self)
 
+    @property
+    def has_cheap_moments(self) -> bool:
+        return self.dimension <= 1024
+
     def invariants(self, order: int) -> Invariants:
         if order > 3:
             return super().invariants(order)

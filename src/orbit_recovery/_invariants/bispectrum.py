@@ -133,12 +133,12 @@ class Bispectrum(Invariants):
                 lags, sparsity, noise=noise, method=method, max_work=30_000, seed=seed
             )
             found += zip(result.misfits, result.signals, strict=True)
-            if result.solved:
+            if result.solved and 2 * sparsity * (sparsity - 1) <= p:
                 break
         found.sort(key=lambda pair: pair[0])
         # Misfits as χ², of which the likelihood's higher moments may overturn a modest gap.
         scores = (p // 2 + 1) * (np.array([misfit for misfit, _ in found[:6]]) / noise) ** 2
-        close = [x for _, x in found[: np.sum(scores < scores[0] + 16)]]
+        close = [x for _, x in found[: np.sum(scores <= scores[0] + 16)]]
         images = np.array([image for x in close for image in (x, -x, x[::-1], -x[::-1])])
         # The mean is known far better than the lags, so each image is made to match it.
         shortfalls = (math.sqrt(p) * values[0] - images.sum(axis=1)) / np.count_nonzero(images, 1)

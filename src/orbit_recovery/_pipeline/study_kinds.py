@@ -83,7 +83,7 @@ class UniformUncertainty(Study):
     trials: Trials = 30
     slope_tolerance: Positive = 0.1
     distortion_tolerance: Positive = 0.5
-    rarity_factor: Factor = 1.05
+    rarity_tolerance: Positive = 0.01
 
 
 class FourierSparse(Study):

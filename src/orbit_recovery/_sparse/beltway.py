@@ -47,7 +47,7 @@ def _distances(differences: Iterable[int], modulus: int | None) -> tuple[Counter
     """How many pairs lie at each distance, and the number of points."""
     signed: Counter[int] = Counter()
     for value in differences:
-        if not (isinstance(value, Real) and math.isfinite(value) and value == int(value)):
+        if not (isinstance(value, Real) and -math.inf < value < math.inf and value == int(value)):
             raise InputError(f"differences must be a flat list of whole numbers, not {value!r}")
         signed[int(value) % modulus if modulus else int(value)] += 1
     size = (1 + math.isqrt(1 + 4 * signed.total())) // 2

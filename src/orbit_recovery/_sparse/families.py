@@ -6,9 +6,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import positive_number, seed_sequence, whole_number
+from .._checks import positive_number, real_array, seed_sequence, whole_number
 from .._errors import InputError
-from .._subspaces import frequency_subspace
+from .._subspaces import checked_indices, frequency_subspace
 from .._types import Array, Seed
 
 _ATTEMPTS = 2000
@@ -45,13 +45,16 @@ def random_signal(
         raise InputError(f"a {family} signal of length {p} has a sparsity of at most {most}")
     if magnitudes is None and family != "collision_free":
         return FAMILIES[family](p, s, rng.standard_normal, rng)
-    low, high = sorted(positive_number(size, "magnitudes") for size in magnitudes or (1, 1.5))
+    limits = real_array((1, 1.5) if magnitudes is None else magnitudes, "magnitudes")
+    if limits.shape != (2,):
+        raise InputError("magnitudes must be two numbers: the least size and the largest")
+    low, high = sorted(positive_number(size, "magnitudes") for size in limits.tolist())
     return FAMILIES[family](p, s, lambda k: rng.choice([-1, 1], k) * rng.uniform(low, high, k), rng)
 
 
 def count_collisions(support: ArrayLike, p: int) -> int:
     """How many of the differences i − j mod p, i ≠ j, repeat an earlier one."""
-    points = np.asarray(support)
+    points = checked_indices(support, whole_number(p, "p") - 1, "support")
     differences = np.subtract.outer(points, points)[~np.eye(len(points), dtype=bool)] % p
     return len(differences) - len(np.unique(differences))
 

@@ -38,7 +38,7 @@ def distortions(p: int, frequencies: Array, supports: Array) -> Array:
 
 
 def phase_fixing_order(p: int, frequencies: Array) -> int:
-    """The least order of moments that fixes every phase of a generic signal on ±``frequencies``.
+    """The least order of moments that locally fixes every phase on ±``frequencies``.
 
     A relation ±k_1 ± … ± k_m ≡ 0 mod p puts the same sum of phases into T_m, so the relations must
     reach full rank. The frequencies lie strictly between 0 and p/2.

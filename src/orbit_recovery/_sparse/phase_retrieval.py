@@ -37,7 +37,7 @@ class Retrieval:
 
 def autocorrelation(theta: ArrayLike) -> Array:
     """a_d = Σ_i θ_i θ_{i+d} for d = 0…p−1, along the last axis."""
-    signals = np.asarray(theta, dtype=float)
+    signals = np.atleast_1d(real_array(theta, "theta")).astype(float)
     return irfft(np.abs(rfft(signals)) ** 2 + 0j, signals.shape[-1])
 
 
@@ -65,7 +65,7 @@ def retrieve_phase(
         raise InputError(f"sparsity {s} is more than the signal's length, {p}")
     if not (scale := float(np.abs(lags).max())):
         raise InputError("autocorrelation is zero")
-    level = max(1e-9, positive_number(noise, "noise") / scale if noise else 0)
+    level = max(1e-6, positive_number(noise, "noise") / scale if noise else 0)
     # The misfit at the truth is χ² with about p/2 degrees of freedom; this is four deviations out.
     enough = level * math.sqrt(1 + 8 / math.sqrt(p))
     target = (lags + lags[-np.arange(p)]) / (2 * scale)
@@ -113,13 +113,14 @@ def _fit_values(
     jacobians, residuals = linearize(values)
     damping = np.full(count, 1e-3)
     for _ in range(steps):
-        normal = jacobians @ jacobians.mT + damping[:, None, None] * np.eye(s)
+        normal = jacobians @ jacobians.mT
+        normal += (damping * (1 + np.linalg.trace(normal) / s))[:, None, None] * np.eye(s)
         trial = values + np.linalg.solve(normal, jacobians @ residuals[:, :, None])[:, :, 0]
         trial_jacobians, trial_residuals = linearize(trial)
         better = np.vecdot(trial_residuals, trial_residuals) < np.vecdot(residuals, residuals)
         values = np.where(better[:, None], trial, values)
         jacobians[better], residuals[better] = trial_jacobians[better], trial_residuals[better]
-        damping = np.maximum(damping * np.where(better, 0.1, 30), 1e-12)
+        damping = np.maximum(damping * np.where(better, 0.1, 30), 1e-10)
     return values, np.sqrt(np.vecdot(residuals, residuals) / max(1, len(lags)))
 
 

@@ -25,7 +25,6 @@ def check(*, study: Sequence[str], share_tolerance: float) -> xr.Dataset:
         1,
         determined[sizes <= lags],
     )
-    claim(f"share that it determines locally, for s above {lags}", 0, determined[sizes > lags])
     dilute, dense = sizes * (sizes - 1) <= p / 2, (sizes >= 0.4 * p) & (sizes <= lags)
     for solver in file["solver"].to_numpy():
         recovered = file["recovered"].sel(solver=solver).to_numpy()

@@ -72,11 +72,14 @@ def check(
     def inflation(chance: float) -> float:
         return math.log1p(chance * gap**2 / squares[-1]) / 2
 
+    # The mistakes' count carries nearly all of the sampling error.
+    measured = math.log(np.mean(strict[-1] ** 2) / squares[-1]) / 2
+    counted, low, high = map(inflation, share(mistaken[-1]))
     findings.claim(
-        f"ln(error / error up to reflection) at sigma {x[-1]:g}, from the share of mistakes",
+        f"ln(error / error up to reflection) at sigma {x[-1]:g}",
         inflation(chances[-1]),
         math.log(inflation_factor),
-        Measured(*map(inflation, share(mistaken[-1]))),
+        Measured(measured, measured - counted + low, measured - counted + high),
     )
 
     sigma, kl = pair["sigma"].to_numpy(), pair["kl"].to_numpy().clip(1e-300)

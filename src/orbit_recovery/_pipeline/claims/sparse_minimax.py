@@ -8,7 +8,14 @@ import xarray as xr
 
 from ..._files.storage import open_result
 from .findings import Findings
-from .results import axis_of, load_estimates, relative_errors, signal_norms
+from .results import (
+    at_points_of,
+    axis_of,
+    load_estimates,
+    relative_errors,
+    relative_variance,
+    signal_norms,
+)
 from .statistics import Measured, log_slope, mean_over_trials, pooled_log_ratio
 
 #: The bound rests on a Fisher eigenvalue with a 95% margin of 1%, but is flat in it at the optimum.
@@ -57,8 +64,15 @@ def check(
         )
         ratios, relative = errors / lower[simulated], margins / errors
         drift = log_slope(x[simulated], ratios, ratios * relative)
-        tolerance = simulated_slope_tolerance if axis == "sigma" else rate_tolerance
-        findings.claim(f"{name}: slope of error / bound against {axis}", 0, tolerance, drift)
+        # At low noise the eigenvalues are still drawing apart, and the ratio drifts with them.
+        variances = relative_variance(signals, at_points_of(theory, fits))[0] / fits["n"].to_numpy()
+        expected = scale[simulated] * np.sqrt(variances) / lower[simulated]
+        findings.claim(
+            f"{name}: slope of error / bound against {axis}",
+            log_slope(x[simulated], expected, np.zeros(len(expected))).value,
+            simulated_slope_tolerance if axis == "sigma" else rate_tolerance,
+            drift,
+        )
         least = ratios.argmin()
         crossing = Measured.around(-math.log(ratios[least]), relative[least]).excess()
         findings.claim(f"{name}: largest excess of ln(bound / error)", 0, 0, crossing)

@@ -17,7 +17,7 @@ def check(
     study: Sequence[str],
     slope_tolerance: float,
     distortion_tolerance: float,
-    rarity_factor: float,
+    rarity_tolerance: float,
 ) -> xr.Dataset:
     findings, file = Findings(), open_result(study[0])
     p, threshold = file.attrs["p"], file.attrs["threshold"]
@@ -40,12 +40,8 @@ def check(
 
     spectrum, runs, found = (file[key].to_numpy() for key in ("spectrum", "run", "found"))
     good = int(np.sum(spectrum >= threshold))
-    (mean,), (margin,) = mean_over_trials(runs[None])
-    findings.claim_ratio(
-        "ln(good frequencies drawn before a bad one / the hypergeometric mean)",
-        rarity_factor,
-        Measured.around(math.log(mean * (p - good + 1) / good), margin / mean),
-    )
+    text = f"share of random sets of {len(found)} frequencies that avoid the spectrum's dips"
+    findings.claim(text, 0, rarity_tolerance, share(runs >= len(found)))
     seen = np.unique(np.linspace(1, max(1, np.sort(runs)[-5]), 5).round())
     findings.intervals("", "sampled", seen, [share(runs >= size) for size in seen])
     sizes = np.arange(1, len(found) + 1)
