@@ -53,8 +53,7 @@ experiments:
     up_to: reflection
     sigma: [0.8, 1.4, 2.5]
     theory_sigma: {start: 6.25, stop: 100, points: 5}
-    # The rate is local. At an error of 0.1 a lag is only 3.5 times its noise, and the MLE may
-    # still prefer a wrong support.
+    # The rate is local, so n is large enough for each lag to stand about 6 times above its noise.
     n: {error: 0.06}
     trials: 80
     estimators: [mle, support_oracle]
