@@ -140,3 +140,10 @@ def test_spare_entries_count_in_the_expected_error():
     model, theta = orb.Model(orb.Cyclic(128), 1), np.pad(2 * SPIKES, (0, 115))
     fit = orb.estimate(model.sample(theta, 3000), model, sparsity=8)
     assert orb.distance(model.group, fit.theta, theta) == pytest.approx(fit.expected_error, rel=0.4)
+
+
+def test_cancelling_lags_in_the_dilute_regime():
+    model = orb.Model(orb.Cyclic(32), 1.5)
+    theta = orb.random_signal("sparse", 32, 4, magnitudes=(1, 1), seed=181)
+    fit = orb.estimate(model.sample(theta, 2000), model, sparsity=4)
+    assert orb.distance(model.group, fit.theta, theta) < 0.6

@@ -25,13 +25,13 @@ def maximize_sparse(
 ) -> Solution:
     """Take supports from the second moment, fit each, and let the likelihood choose.
 
-    Beyond the dilute regime many supports fit the second moment, and it may offer none that the
-    data accept. The dense MLE's largest entries are then tried as well.
+    From four entries on, colliding lags may cancel and hide the support from the second moment.
+    Then, and where it offers none that the data accept, the dense MLE's largest entries are tried.
     """
     search = _SupportSearch(likelihood, sparsity)
     search.try_starts(search.second_moment_starts(rng) if start is None else [start])
-    is_dilute = 2 * sparsity * (sparsity - 1) <= likelihood.group.dimension
-    if start is None and not (is_dilute and search.is_accepted()):
+    is_plain = sparsity <= 3 and 4 * sparsity <= likelihood.group.dimension
+    if start is None and not (is_plain and search.is_accepted()):
         dense = maximize_likelihood(likelihood, None, rng).theta
 
         def kept(rows: Array) -> Array:
@@ -116,5 +116,5 @@ class _SupportSearch:
         return starts
 
     def is_accepted(self) -> bool:
-        """The score test: freeing the other entries would gain no more than noise allows."""
-        return is_noise_sized(self._surprise, self.likelihood.group.dimension)
+        """Every entry is significant, and freeing the others would gain no more than noise."""
+        return not self.spurious and is_noise_sized(self._surprise, self.likelihood.group.dimension)
